@@ -1,0 +1,31 @@
+/* A failure that names the thing, the cause and the way out. Only main() prints it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/compiler.h"
+
+/* The values are the program's exit statuses. */
+enum error_kind {
+    ERROR_NONE = 0,
+    ERROR_FAILED = 1, /* a wrong answer, or the system let us down */
+    ERROR_INPUT = 2,  /* bad usage or bad input */
+};
+
+struct error {
+    enum error_kind kind;
+    char message[1024];
+};
+
+void error_format(struct error *err, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+void error_prepend(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline bool error_result(void)
+{
+    return false;
+}
+
+/* Both yield false, for `return error_set(...)`. They are macros so that static analysis sees that. */
+#define error_set(...) (error_format(__VA_ARGS__), error_result())
+/* Puts "PLACE: " before the message. */
+#define error_locate(...) (error_prepend(__VA_ARGS__), error_result())

@@ -1,0 +1,32 @@
+/* Why a rule could not answer. Cheap to raise on a hot path; put into words only when reported. */
+#pragma once
+
+#include "base/error.h"
+
+enum fault_kind {
+    FAULT_NONE,
+    FAULT_CLOG_MISSING,     /* id: the XID */
+    FAULT_SUBTRANS_MISSING, /* id: the XID */
+    FAULT_SUBTRANS_CYCLE,   /* id: the XID whose parent is not older */
+    FAULT_OFFSETS_MISSING,  /* id: the multixact */
+    FAULT_MULTI_UNWRITTEN,  /* id: the multixact */
+    FAULT_MEMBERS_MISSING,  /* id: the member index */
+    FAULT_MEMBERS_INVALID,  /* id: the member index */
+    FAULT_COMBO_UNKNOWN,    /* id: the combo command ID */
+};
+
+struct fault {
+    enum fault_kind kind;
+    uint32_t id;
+    uint16_t line; /* the tuple being judged, when a whole page was asked for */
+};
+
+/* Keeps the first fault: later ones follow from it. */
+static inline void fault_raise(struct fault *fault, enum fault_kind kind, uint32_t id)
+{
+    if (fault->kind == FAULT_NONE)
+        *fault = (struct fault){.kind = kind, .id = id};
+}
+
+/* Sets an input error that starts with the file's path inside a capture, such as "pg_xact/0189". */
+void fault_explain(const struct fault *fault, struct error *err);

@@ -1,0 +1,77 @@
+#include "mvcc/multixact.h"
+
+#include "base/bytes.h"
+#include "mvcc/xid.h"
+
+static const uint8_t *offset_entry(const struct multixacts *multis, uint32_t multi)
+{
+    const uint8_t *page = slru_page(&multis->offsets, multi / MULTI_OFFSETS_PER_PAGE);
+
+    return page == NULL ? NULL : page + multi % MULTI_OFFSETS_PER_PAGE * 4;
+}
+
+struct member_cursor multi_members(const struct multixacts *multis, uint32_t multi, struct fault *fault)
+{
+    const struct member_cursor empty = {.count_known = true};
+    const uint8_t *entry = offset_entry(multis, multi);
+
+    if (entry == NULL) {
+        fault_raise(fault, FAULT_OFFSETS_MISSING, multi);
+        return empty;
+    }
+    const uint32_t first = load_u32(entry);
+    const uint32_t following = multi_next_id(multi);
+    const uint8_t *following_entry = offset_entry(multis, following);
+    uint32_t end = following_entry == NULL ? 0 : load_u32(following_entry);
+
+    /* Older minor releases leave the entry after the newest multixact unwritten. */
+    if (end == 0 && following == multis->next_id)
+        end = multis->next_offset;
+    if (multi < MULTI_FIRST_ID || first == 0 || (end != 0 && end - first > MULTI_MEMBERS_MAX)) {
+        fault_raise(fault, FAULT_MULTI_UNWRITTEN, multi);
+        return empty;
+    }
+    return (struct member_cursor){.members = &multis->members,
+                                  .first = first,
+                                  .next = first,
+                                  .count = end != 0 ? end - first : MULTI_MEMBERS_MAX,
+                                  .count_known = end != 0};
+}
+
+bool multi_next_member(struct member_cursor *cursor, struct multi_member *member, struct fault *fault)
+{
+    while (cursor->next - cursor->first < cursor->count) {
+        const uint32_t index = cursor->next++;
+        const struct member_position at = multi_member_locate(index);
+        const uint8_t *page = slru_page(cursor->members, at.page);
+
+        if (page == NULL) {
+            if (cursor->count_known || index == cursor->first)
+                fault_raise(fault, FAULT_MEMBERS_MISSING, index);
+            return false;
+        }
+        *member = (struct multi_member){load_u32(page + at.xid_byte), page[at.status_byte]};
+        if (member->status > MEMBER_UPDATE) {
+            fault_raise(fault, FAULT_MEMBERS_INVALID, cursor->first);
+            return false;
+        }
+        if (member->xid != XID_INVALID)
+            return true;
+        /* Slot 0 stays empty when the index wraps; any other empty slot ends an open list. */
+        if (!cursor->count_known && index != 0)
+            return false;
+    }
+    return false;
+}
+
+uint32_t multi_updater(const struct multixacts *multis, uint32_t multi, struct fault *fault)
+{
+    struct member_cursor cursor = multi_members(multis, multi, fault);
+    struct multi_member member;
+
+    while (multi_next_member(&cursor, &member, fault))
+        if (member.status >= MEMBER_NO_KEY_UPDATE)
+            return member.xid;
+    fault_raise(fault, FAULT_MEMBERS_INVALID, cursor.first);
+    return XID_INVALID;
+}

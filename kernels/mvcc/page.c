@@ -1,0 +1,136 @@
+#include "mvcc/page.h"
+
+#define TUPLE_ALIGN 8u
+#define PAGE_KNOWN_FLAGS 7u
+
+static bool check_header(const uint8_t *page, struct error *err)
+{
+    const unsigned version = load_u16(page + PAGE_VERSION_AT);
+    const unsigned flags = load_u16(page + PAGE_FLAGS_AT);
+    const unsigned lower = load_u16(page + PAGE_LOWER_AT);
+    const unsigned upper = load_u16(page + PAGE_UPPER_AT);
+    const unsigned special = load_u16(page + PAGE_SPECIAL_AT);
+
+    if (version != PAGE_SIZE_AND_VERSION)
+        return error_set(err, ERROR_INPUT,
+                         "the page gives block size %u and layout version %u, not 8192 and 4: it is torn, or "
+                         "from an unsupported build",
+                         version & 0xFF00, version & 0xFF);
+    if (special != PAGE_BYTES)
+        return error_set(err, ERROR_INPUT, "not a heap page: it has special space from byte %u", special);
+    if (flags & ~PAGE_KNOWN_FLAGS)
+        return error_set(err, ERROR_INPUT, "the page is torn or corrupt: unknown flags 0x%04X", flags);
+    if (lower < PAGE_HEADER_BYTES || lower % 4 != 0 || lower > upper || upper > PAGE_BYTES)
+        return error_set(err, ERROR_INPUT, "the page is torn or corrupt: free space from byte %u to %u",
+                         lower, upper);
+    if (page_line_count(page) > PAGE_LINES_MAX)
+        return error_set(err, ERROR_INPUT, "the page has %u line pointers; at most %u fit",
+                         page_line_count(page), PAGE_LINES_MAX);
+    return true;
+}
+
+static bool check_tuple(const uint8_t *page, unsigned line, uint32_t pointer, struct error *err)
+{
+    const unsigned offset = line_offset(pointer);
+    const unsigned length = line_length(pointer);
+
+    if (offset < load_u16(page + PAGE_UPPER_AT) || offset + length > PAGE_BYTES)
+        return error_set(err, ERROR_INPUT, "line pointer %u leaves the page's tuple space: %u bytes at %u",
+                         line, length, offset);
+    if (offset % TUPLE_ALIGN != 0 || length < TUPLE_MIN_BYTES)
+        return error_set(err, ERROR_INPUT, "line pointer %u cannot hold a tuple: %u bytes at %u", line,
+                         length, offset);
+
+    const unsigned data_offset = page[offset + TUPLE_DATA_OFFSET_AT];
+
+    /* This is what gives away a page whose second half was never written. */
+    if (data_offset < TUPLE_MIN_BYTES || data_offset % TUPLE_ALIGN != 0 || data_offset > length)
+        return error_set(err, ERROR_INPUT, "the page is torn or corrupt: line %u has a header of %u bytes",
+                         line, data_offset);
+    return true;
+}
+
+static bool check_overlap(const uint8_t *page, struct error *err)
+{
+    bool taken[PAGE_BYTES / TUPLE_ALIGN] = {false};
+
+    for (unsigned line = 1; line <= page_line_count(page); line++) {
+        const uint32_t pointer = page_line(page, line);
+        const unsigned end = line_offset(pointer) + line_length(pointer);
+
+        if (line_state(pointer) != LINE_NORMAL)
+            continue;
+        for (unsigned at = line_offset(pointer); at < end; at += TUPLE_ALIGN) {
+            if (taken[at / TUPLE_ALIGN])
+                return error_set(err, ERROR_INPUT, "the page is torn or corrupt: line %u overlaps another",
+                                 line);
+            taken[at / TUPLE_ALIGN] = true;
+        }
+    }
+    return true;
+}
+
+bool page_check(const uint8_t *page, struct error *err)
+{
+    static const uint8_t never_written[PAGE_BYTES];
+    const unsigned count = page_line_count(page);
+    unsigned previous = PAGE_BYTES;
+    bool descending = true;
+
+    if (load_u16(page + PAGE_UPPER_AT) == 0)
+        return memcmp(page, never_written, PAGE_BYTES) == 0 ||
+               error_set(err, ERROR_INPUT, "the page is torn: its header is blank but the rest is not");
+    if (!check_header(page, err))
+        return false;
+    for (unsigned line = 1; line <= count; line++) {
+        const uint32_t pointer = page_line(page, line);
+
+        if (line_state(pointer) == LINE_NORMAL) {
+            if (!check_tuple(page, line, pointer, err))
+                return false;
+            descending &= line_offset(pointer) + line_length(pointer) <= previous;
+            previous = line_offset(pointer);
+        } else if (line_state(pointer) == LINE_REDIRECT && line_offset(pointer) - 1 >= count) {
+            return error_set(err, ERROR_INPUT, "line pointer %u redirects to line %u, which does not exist",
+                             line, line_offset(pointer));
+        }
+    }
+    return descending || check_overlap(page, err);
+}
+
+void page_init(uint8_t *page)
+{
+    memset(page, 0, PAGE_BYTES);
+    store_u16(page + PAGE_LOWER_AT, PAGE_HEADER_BYTES);
+    store_u16(page + PAGE_UPPER_AT, PAGE_BYTES);
+    store_u16(page + PAGE_SPECIAL_AT, PAGE_BYTES);
+    store_u16(page + PAGE_VERSION_AT, PAGE_SIZE_AND_VERSION);
+}
+
+uint8_t *page_append(uint8_t *page, unsigned length)
+{
+    const unsigned lower = load_u16(page + PAGE_LOWER_AT);
+    const unsigned upper = load_u16(page + PAGE_UPPER_AT);
+    const unsigned room = (unsigned)round_up(length, TUPLE_ALIGN);
+
+    if (lower + 4 + room > upper || page_line_count(page) == PAGE_LINES_MAX)
+        return NULL;
+    uint8_t *tuple = memset(page + upper - room, 0, room);
+
+    tuple[TUPLE_DATA_OFFSET_AT] = TUPLE_MIN_BYTES;
+    store_u32(page + lower, line_pointer(upper - room, LINE_NORMAL, length));
+    store_u16(page + PAGE_LOWER_AT, (uint16_t)(lower + 4));
+    store_u16(page + PAGE_UPPER_AT, (uint16_t)(upper - room));
+    return tuple;
+}
+
+void tuple_forget_hints(uint8_t *tuple)
+{
+    unsigned infomask = tuple_infomask(tuple) & ~(unsigned)INFO_XMAX_COMMITTED;
+
+    if (!infomask_is_frozen(infomask))
+        infomask &= ~(unsigned)INFO_XMIN_FROZEN;
+    if (tuple_xmax(tuple) != 0)
+        infomask &= ~(unsigned)INFO_XMAX_INVALID;
+    tuple_set_infomask(tuple, infomask);
+}

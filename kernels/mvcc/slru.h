@@ -1,0 +1,31 @@
+/* The pages of one of PostgreSQL's status directories, held in memory. Any of them may be absent. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define SLRU_PAGE_BYTES 8192u
+#define SLRU_PAGES_PER_SEGMENT 32u
+#define SLRU_SEGMENT_BYTES (SLRU_PAGE_BYTES * SLRU_PAGES_PER_SEGMENT)
+
+struct slru_segment {
+    const uint8_t *data;
+    uint32_t page_count; /* 0 for an absent segment */
+};
+
+/* segments[i] is the file numbered i; the table may stop after the last one present. */
+struct slru {
+    const struct slru_segment *segments;
+    uint32_t segment_count;
+};
+
+/* NULL if the page is absent. */
+static inline const uint8_t *slru_page(const struct slru *slru, uint32_t page)
+{
+    const uint32_t number = page / SLRU_PAGES_PER_SEGMENT;
+    const uint32_t within = page % SLRU_PAGES_PER_SEGMENT;
+
+    if (number >= slru->segment_count || within >= slru->segments[number].page_count)
+        return NULL;
+    return slru->segments[number].data + (size_t)within * SLRU_PAGE_BYTES;
+}

@@ -1,0 +1,37 @@
+#include "mvcc/snapshot.h"
+
+#include <stdlib.h>
+
+#include "mvcc/subtrans.h"
+#include "mvcc/xid.h"
+
+static bool listed(const uint32_t *xids, size_t count, uint32_t xid)
+{
+    for (size_t i = 0; i < count; i++)
+        if (xids[i] == xid)
+            return true;
+    return false;
+}
+
+bool snapshot_counts_running(const struct snapshot *snapshot, const struct slru *subtrans, uint32_t xid,
+                             struct fault *fault)
+{
+    if (xid_precedes(xid, snapshot->xmin))
+        return false;
+    if (xid_at_or_after(xid, snapshot->xmax))
+        return true;
+    if (snapshot->overflowed) {
+        xid = subtrans_topmost(subtrans, xid, snapshot->xmin, fault);
+        if (xid_precedes(xid, snapshot->xmin))
+            return false;
+    }
+    return listed(snapshot->subxip, snapshot_searched_subxip(snapshot), xid) ||
+           listed(snapshot->xip, snapshot_searched_xip(snapshot), xid);
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    free((void *)snapshot->xip);
+    free((void *)snapshot->subxip);
+    *snapshot = (struct snapshot){0};
+}

@@ -1,0 +1,59 @@
+/* Transaction IDs: 32-bit values on a ring, and their 64-bit "full" form. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define XID_INVALID 0u
+#define XID_BOOTSTRAP 1u
+#define XID_FROZEN 2u
+#define XID_FIRST_NORMAL 3u
+#define XID_DEFAULT_FREEZE_MAX_AGE 200000000u
+#define XID_DEFAULT_FREEZE_MIN_AGE 50000000u
+
+static inline bool xid_is_normal(uint32_t xid)
+{
+    return xid >= XID_FIRST_NORMAL;
+}
+
+/* Not transitive around the ring: to sort, use the distance from a base. */
+static inline bool xid_precedes(uint32_t a, uint32_t b)
+{
+    if (!xid_is_normal(a) || !xid_is_normal(b))
+        return a < b;
+    return (int32_t)(a - b) < 0;
+}
+
+static inline bool xid_at_or_after(uint32_t a, uint32_t b)
+{
+    return !xid_precedes(a, b);
+}
+
+static inline uint64_t full_xid_next(uint64_t full)
+{
+    do
+        full++;
+    while (!xid_is_normal((uint32_t)full));
+    return full;
+}
+
+static inline uint32_t xid_next(uint32_t xid)
+{
+    return (uint32_t)full_xid_next(xid);
+}
+
+/* The full form of an XID that is not after next_full. */
+uint64_t xid_widen(uint32_t xid, uint64_t next_full);
+
+/* As SQL's age(): signed, and the largest value for a special XID. */
+int32_t xid_age(uint32_t xid, uint32_t now);
+
+/* Where the next XID starts to force vacuum, draws warnings, is refused, and would make old XIDs look new. */
+struct xid_limits {
+    uint32_t vacuum;
+    uint32_t warn;
+    uint32_t stop;
+    uint32_t wrap;
+};
+
+struct xid_limits xid_limits_from(uint32_t oldest_unfrozen, uint32_t freeze_max_age);

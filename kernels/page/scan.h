@@ -1,0 +1,30 @@
+/* What a kernel that works on heap pages sets up once for a snapshot. */
+#pragma once
+
+#include "mvcc/visibility.h"
+#include "snapshot/kernel.h"
+
+enum scan_needs {
+    SCAN_NEEDS_NOTHING,
+    SCAN_NEEDS_LOOKUP, /* the prepared snapshot */
+    SCAN_NEEDS_MODEL,  /* scan_request.backend */
+};
+
+struct scan_request {
+    struct reader reader;
+    uint64_t expected_tuples;
+    struct model_backend *backend; /* for SCAN_NEEDS_MODEL; belongs to one thread */
+};
+
+/* Read-only once prepared, so threads may share one that has no backend. */
+struct scan {
+    struct reader reader;
+    struct prepared_snapshot running;
+    struct model_backend *backend;
+};
+
+/* How much memory scan_prepare() needs; it may be 0. */
+size_t scan_bytes(enum scan_needs needs, const struct scan_request *request);
+
+/* memory is 64-byte aligned. It, the snapshot and the logs must outlive the scan. Cannot fail. */
+void scan_prepare(struct scan *scan, enum scan_needs needs, const struct scan_request *request, void *memory);
