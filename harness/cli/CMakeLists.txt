@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(visbench ${sources})
+set_target_properties(visbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(visbench PRIVATE VISBENCH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(visbench PRIVATE workloads PkgConfig::POPT)
+foreach(part suites measure report)
+  target_link_libraries(visbench PRIVATE $<TARGET_NAME_IF_EXISTS:${part}>)
+endforeach()

@@ -1,0 +1,34 @@
+/* The program's commands. argv[0] is "visbench COMMAND". A command prints no errors: it returns them. */
+#pragma once
+
+#include <popt.h>
+
+#include "base/error.h"
+
+typedef bool command_fn(int argc, const char **argv, struct error *err);
+
+command_fn command_run;
+command_fn command_list;
+command_fn command_visible;
+command_fn command_inspect;
+command_fn command_capture;
+command_fn command_compare;
+command_fn command_plot;
+command_fn command_versus_postgres; /* started by scripts/versus-postgres */
+command_fn command_worker;          /* started by a run, for each repetition */
+
+struct arguments {
+    poptContext context;
+    const char **values; /* what is left after the options */
+    size_t count;
+};
+
+/*
+ * Parses options, with --help added, and wants from `least` to `most` other arguments. usage is the text
+ * after the command's name in --help. String options are set to memory that the caller frees.
+ * Call arguments_free() whether or not this succeeds.
+ */
+bool arguments_parse(struct arguments *arguments, int argc, const char **argv,
+                     const struct poptOption *options, const char *usage, size_t least, size_t most,
+                     struct error *err);
+void arguments_free(struct arguments *arguments);

@@ -1,0 +1,30 @@
+/* Reads a capture directory, never writing into it. Errors name the file and the place. */
+#pragma once
+
+#include "scene.h"
+
+#define CAPTURE_FORMAT_VERSION 1
+
+struct capture {
+    const char *directory; /* borrowed */
+    unsigned server_major;
+    struct scene scene; /* with no pages loaded: a heap may be larger than memory */
+    int heap_file;
+};
+
+bool capture_open(struct capture *capture, const char *directory, struct error *err);
+void capture_close(struct capture *capture);
+
+/* Gets a private copy of a page that has passed page_check(). Returning false stops the walk. */
+typedef bool capture_page_fn(void *context, uint32_t block, uint8_t *page, struct error *err);
+
+/* Visits every page in order, in constant memory. */
+bool capture_each_page(const struct capture *capture, capture_page_fn *visit, void *context,
+                       struct error *err);
+
+/* Sets the error for a fault met at a block, naming the log file and the tuple. Returns false. */
+bool capture_fault(const struct capture *capture, uint32_t block, const struct fault *fault,
+                   struct error *err);
+
+/* Holds the reference rule's answer against expected.ctid. A mismatch is ERROR_FAILED; no file is a pass. */
+bool capture_verify(const struct capture *capture, struct error *err);
