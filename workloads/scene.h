@@ -31,5 +31,8 @@ struct vacuum_cutoffs scene_vacuum_cutoffs(const struct scene *scene);
 /* Of the snapshot, logs and pages: equal for the same input on any host. */
 uint64_t scene_fingerprint(const struct scene *scene);
 
+/* Gives the scene its own copy of a snapshot, in place of the one that it has. */
+bool scene_copy_snapshot(struct scene *scene, const struct snapshot *snapshot, struct error *err);
+
 /* Also takes a zeroed scene. */
 void scene_free(struct scene *scene);

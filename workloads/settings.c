@@ -1,0 +1,182 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/random.h"
+
+struct parser {
+    const struct settings_schema *schema;
+    struct setting_value *values;
+    const char *at;
+    const char *end;
+    unsigned line;
+    bool failed;
+    struct error *err;
+};
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+static bool parse_count(const char *text, uint64_t *value)
+{
+    static const char suffixes[] = "KMG";
+    char *end;
+
+    if (!isdigit((unsigned char)*text))
+        return false;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    text = skip_blanks(end);
+    if (errno != 0 || *text == '\0')
+        return errno == 0;
+    const char *suffix = strchr(suffixes, toupper((unsigned char)*text));
+
+    return suffix != NULL && text[1] == '\0' &&
+           !__builtin_mul_overflow(*value, UINT64_C(1) << 10 * (suffix - suffixes + 1), value);
+}
+
+/* The sign is required, since 0.5 and 1 could be either fractions or percentages. */
+static bool parse_share(const char *text, uint64_t *value)
+{
+    unsigned digits = 0;
+
+    for (*value = 0; isdigit((unsigned char)*text) && *value <= SHARE_ALL; digits++)
+        *value = *value * 10 + PERCENT(*text++ - '0');
+    if (*text == '.') {
+        text++;
+        for (uint32_t step = PERCENT(1) / 10; step > 0 && isdigit((unsigned char)*text); step /= 10, digits++)
+            *value += step * (uint32_t)(*text++ - '0');
+    }
+    text = skip_blanks(text);
+    return digits > 0 && *value <= SHARE_ALL && (strcmp(text, "%") == 0 || (*text == '\0' && *value == 0));
+}
+
+static bool parse_flag(const char *text, uint64_t *value)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *value = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_value(const struct setting *setting, const char *text, uint64_t *value, struct error *err)
+{
+    const bool has_comma = strchr(text, ',') != NULL;
+
+    if (setting->kind == SETTING_FLAG)
+        return parse_flag(text, value) ||
+               error_set(err, ERROR_INPUT, "%s is \"%s\"; allowed: yes or no", setting->key, text);
+    if (setting->kind == SETTING_SHARE)
+        return parse_share(text, value) ||
+               error_set(err, ERROR_INPUT,
+                         "%s is \"%s\"; allowed: 0%% to 100%%, with the %% sign and up to four decimals%s",
+                         setting->key, text, has_comma ? "; write a decimal point, not a comma" : "");
+    return (parse_count(text, value) && *value >= setting->least && *value <= setting->most) ||
+           error_set(err, ERROR_INPUT,
+                     "%s is \"%s\"; allowed: a whole number from %" PRIu64 " to %" PRIu64 "%s", setting->key,
+                     text, setting->least, setting->most, has_comma ? ", with no comma" : "");
+}
+
+static bool refuse_key(const struct settings_schema *schema, const char *key, struct error *err)
+{
+    char keys[sizeof err->message / 2] = "";
+
+    for (size_t i = 0; i < schema->count; i++) {
+        const size_t used = strlen(keys);
+
+        snprintf(keys + used, sizeof keys - used, "%s%s", i > 0 ? ", " : "", schema->settings[i].key);
+    }
+    return error_set(err, ERROR_INPUT, "unknown key \"%s\"; allowed: %s", key, keys);
+}
+
+static bool store(struct parser *parser, const char *key, const char *text)
+{
+    const struct settings_schema *schema = parser->schema;
+
+    for (size_t i = 0; i < schema->count; i++) {
+        struct setting_value *value = &parser->values[i];
+
+        if (strcasecmp(key, schema->settings[i].key) != 0)
+            continue;
+        if (value->line != 0)
+            return error_set(parser->err, ERROR_INPUT, "%s was already set on line %u",
+                             schema->settings[i].key, value->line);
+        value->line = parser->line;
+        return parse_value(&schema->settings[i], text, &value->value, parser->err);
+    }
+    return schema->ignores_unknown_keys || refuse_key(schema, key, parser->err);
+}
+
+static int take_pair(void *context, const char *section, const char *key, const char *text)
+{
+    struct parser *parser = context;
+
+    (void)section;
+    parser->failed = !store(parser, key, text);
+    return true;
+}
+
+static bool at_line_end(const struct parser *parser)
+{
+    return parser->at == parser->end || *parser->at == '\n' || *parser->at == '\r';
+}
+
+/*
+ * Feeds inih a line without its indent or comment: it would take an indented key for more of the last
+ * value, and split a long comment into lines.
+ */
+static char *next_line(char *line, int room, void *context)
+{
+    struct parser *parser = context;
+    bool in_comment = false;
+    int used = 0;
+
+    if (parser->failed || parser->at == parser->end)
+        return NULL;
+    parser->line++;
+    for (; !at_line_end(parser); parser->at++) {
+        const char c = *parser->at;
+
+        in_comment |= c == '#' || c == ';';
+        if (in_comment ||
+            (isblank((unsigned char)c) && (used == 0 || isblank((unsigned char)line[used - 1]))))
+            continue;
+        if (used == room - 1 || c == '\0') {
+            error_format(parser->err, ERROR_INPUT, "too long, or not text; expected \"key = value\"");
+            parser->failed = true;
+            return NULL;
+        }
+        line[used++] = c;
+    }
+    parser->at += parser->at < parser->end && *parser->at == '\r';
+    parser->at += parser->at < parser->end && *parser->at == '\n';
+    line[used] = '\0';
+    return line;
+}
+
+bool settings_parse(const struct settings_schema *schema, const char *text, size_t length,
+                    struct setting_value *values, struct error *err)
+{
+    struct parser parser = {.schema = schema, .values = values, .at = text, .end = text + length, .err = err};
+
+    memset(values, 0, schema->count * sizeof *values);
+    const int malformed_line = ini_parse_stream(next_line, &parser, take_pair, &parser);
+
+    if (malformed_line != 0)
+        return error_set(err, ERROR_INPUT, "line %d: expected \"key = value\", a [section] or a # comment",
+                         malformed_line);
+    return !parser.failed || error_locate(err, "line %u", parser.line);
+}

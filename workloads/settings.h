@@ -1,0 +1,35 @@
+/* INI text read against a table of keys. Letter case and [sections] do not matter. */
+#pragma once
+
+#include "base/error.h"
+
+#define SETTINGS_BYTES_MAX (1u << 20)
+
+enum setting_kind {
+    SETTING_COUNT, /* a whole number, which may end in K, M or G for powers of 1,024 */
+    SETTING_SHARE, /* a percentage, read as parts per million */
+    SETTING_FLAG,  /* yes or no, read as 1 or 0 */
+};
+
+struct setting {
+    const char *key;
+    enum setting_kind kind;
+    uint64_t least; /* these two bound a count */
+    uint64_t most;
+    size_t field; /* the table owner's note of where the value goes */
+};
+
+struct setting_value {
+    uint64_t value;
+    unsigned line; /* 0 if the key is absent */
+};
+
+struct settings_schema {
+    const struct setting *settings;
+    size_t count;
+    bool ignores_unknown_keys;
+};
+
+/* Fills values[schema->count]. Errors name the line and what is allowed. */
+bool settings_parse(const struct settings_schema *schema, const char *text, size_t length,
+                    struct setting_value *values, struct error *err);
