@@ -30,3 +30,6 @@ struct clock_quality {
 
 /* Measured on the first call. */
 struct clock_quality clock_quality(void);
+
+/* The same for any clock. */
+struct clock_quality clock_quality_of(uint64_t (*now_ns)(void));

@@ -2,14 +2,22 @@
 
 #include <assert.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-void sample_set_metric(struct sample *sample, const char *name, double value)
+static unsigned metric_index(const struct sample *sample, const char *name)
 {
     unsigned i = 0;
 
     while (i < sample->metric_count && strcmp(sample->metrics[i].name, name) != 0)
         i++;
+    return i;
+}
+
+void sample_set_metric(struct sample *sample, const char *name, double value)
+{
+    const unsigned i = metric_index(sample, name);
+
     if (i == sample->metric_count) {
         assert(i < SAMPLE_METRICS_MAX);
         if (i == SAMPLE_METRICS_MAX)
@@ -18,4 +26,24 @@ void sample_set_metric(struct sample *sample, const char *name, double value)
         snprintf(sample->metrics[i].name, sizeof sample->metrics[i].name, "%s", name);
     }
     sample->metrics[i].value = value;
+}
+
+const struct metric *sample_metric(const struct sample *sample, const char *name)
+{
+    const unsigned i = metric_index(sample, name);
+
+    return i < sample->metric_count ? &sample->metrics[i] : NULL;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+double middle_value(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, by_value);
+    return values[count / 2];
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define SAMPLE_METRICS_MAX 24
@@ -23,6 +24,12 @@ struct sample {
 
 /* Adds a metric, or replaces the one of that name. */
 void sample_set_metric(struct sample *sample, const char *name, double value);
+
+/* NULL if the sample has none of that name. */
+const struct metric *sample_metric(const struct sample *sample, const char *name);
+
+/* Sorts the values, of which there is at least one, and returns the middle one: the higher, if two. */
+double middle_value(double *values, size_t count);
 
 /* Cases with one sweep name differ only in x, and in y if that is named. Axis names carry their unit. */
 struct sweep_point {

@@ -1,0 +1,11 @@
+/* How long a cache line takes to cross from one CPU to another. */
+#pragma once
+
+#include "measure/measurement.h"
+#include "measure/team.h"
+
+/*
+ * Bounces lines between member 0 and `partner`, which is on another CPU, for about duration_ns.
+ * An operation is one crossing, one way.
+ */
+void latency_time(struct team *team, unsigned partner, uint64_t duration_ns, struct sample *sample);

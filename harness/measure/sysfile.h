@@ -1,0 +1,15 @@
+/* The small text files of /proc and /sys. Any of them may be missing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/*
+ * Finds the first line that starts with the word or words `key` ("" for the first line of all), and copies
+ * what follows it, less blanks and a colon. False if there is no such file or line.
+ */
+bool sysfile_text(const char *path, const char *key, char *text, size_t size);
+
+/* The number that starts that text, in bytes if "kB" follows it; otherwise `missing`. */
+uint64_t sysfile_number(const char *path, const char *key, uint64_t missing);
