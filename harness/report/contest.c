@@ -1,0 +1,171 @@
+#include "report/contest.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "simd/isa.h"
+
+static const struct estimate unknown = {NAN, NAN, NAN};
+
+bool row_is_ceiling(const struct row *row)
+{
+    return kernel_is_limit((struct kernel_id){.name = row->kernel});
+}
+
+bool row_is_yardstick(const struct row *row)
+{
+    return same_text(row->kernel, "postgres") || same_text(row->kernel, "reference") ||
+           starts_with(row->kernel, "pg-model");
+}
+
+bool row_is_unstable(const struct row *row)
+{
+    double room[REPETITIONS_MAX];
+    const struct sample_set logs = row_logs(row, Q_TIME, room);
+
+    return sample_quantile(logs, 0.75) - sample_quantile(logs, 0.25) > log1p(UNSTABLE_SPREAD);
+}
+
+static size_t algorithm_length(const char *kernel)
+{
+    const char *dash = strrchr(kernel, '-');
+
+    for (enum isa isa = 0; dash != NULL && isa < ISA_COUNT; isa++)
+        if (same_text(dash + 1, isa_name(isa)))
+            return (size_t)(dash - kernel);
+    return strlen(kernel);
+}
+
+const char *row_algorithm(struct pool *pool, const struct row *row)
+{
+    return pool_printf(pool, "%.*s", (int)algorithm_length(row->kernel), row->kernel);
+}
+
+bool same_algorithm(const struct row *a, const struct row *b)
+{
+    const size_t length = algorithm_length(a->kernel);
+
+    return length == algorithm_length(b->kernel) && strncmp(a->kernel, b->kernel, length) == 0;
+}
+
+struct sample_set row_logs(const struct row *row, enum quantity quantity, double *room)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; row != NULL && i < row->count; i++)
+        if (row->repetitions[i].values[quantity] > 0)
+            room[count++] = log(row->repetitions[i].values[quantity]);
+    return sample_sorted(room, count);
+}
+
+struct estimate row_estimate(const struct row *row, enum quantity quantity)
+{
+    double room[REPETITIONS_MAX];
+    const struct sample_set logs = row_logs(row, quantity, room);
+
+    return logs.count == 0 ? unknown : estimate_median(logs);
+}
+
+struct estimate speedup(const struct row *base, const struct row *row, enum quantity time)
+{
+    double logs[REPETITIONS_MAX];
+    size_t count = 0;
+
+    if (base == NULL || row == NULL)
+        return unknown;
+    for (size_t i = 0, j = 0; i < base->count && j < row->count;) {
+        const struct repetition *a = &base->repetitions[i], *b = &row->repetitions[j];
+
+        if (a->number == b->number && a->values[time] > 0 && b->values[time] > 0)
+            logs[count++] = log(a->values[time] / b->values[time]);
+        i += a->number <= b->number;
+        j += b->number <= a->number;
+    }
+    return count == 0 ? unknown : estimate_median(sample_sorted(logs, count));
+}
+
+bool clearly_faster(const struct row *row, const struct row *rival, enum quantity time)
+{
+    return verdict_of(speedup(rival, row, time)) == VERDICT_SLOWER;
+}
+
+double break_even(const struct row *base, const struct row *row)
+{
+    if (base == NULL || row == NULL || row == base || !(row->median[Q_PREPARE] > 0))
+        return NAN;
+    const double cost = row->median[Q_PREPARE] - fmax(base->median[Q_PREPARE], 0);
+    const double saving = base->median[Q_TIME] - row->median[Q_TIME];
+
+    return saving > 0 ? ceil(fmax(cost, 0) / saving) : INFINITY;
+}
+
+bool contest_has(const struct contest *contest, enum quantity quantity)
+{
+    for (size_t i = 0; i < contest->count; i++)
+        if (contest->rows[i].median[quantity] > 0)
+            return true;
+    return false;
+}
+
+static bool competes(const struct row *row, const struct row *left_out, enum quantity time)
+{
+    return row != left_out && !row_is_ceiling(row) && row->median[time] > 0;
+}
+
+static const struct row *fastest(const struct contest *contest, const struct row *left_out,
+                                 enum quantity time)
+{
+    const struct row *best = NULL;
+
+    for (const struct row *row = contest->rows; row < contest->rows + contest->count; row++)
+        if (competes(row, left_out, time) && (best == NULL || row->median[time] < best->median[time]))
+            best = row;
+    return best;
+}
+
+struct standing contest_standing(const struct contest *contest, enum quantity time)
+{
+    const struct row *left_out = contest_row(contest, "auto");
+    const struct row *best_rival = fastest(contest, left_out, time);
+
+    /* `auto` is mostly one of the others under another name, and would tie with it for ever. */
+    if (best_rival == NULL || row_is_yardstick(best_rival) || clearly_faster(left_out, best_rival, time))
+        left_out = NULL;
+
+    struct standing standing = {.leader = fastest(contest, left_out, time), .algorithm_wins = true};
+    size_t rivals = 0;
+
+    for (const struct row *row = contest->rows; row < contest->rows + contest->count; row++) {
+        if (standing.leader == NULL || row == standing.leader || !competes(row, left_out, time))
+            continue;
+        rivals++;
+        if (!clearly_faster(standing.leader, row, time)) {
+            name_list_add(&standing.tied, row->kernel);
+            standing.algorithm_wins &= same_algorithm(row, standing.leader);
+        }
+    }
+    return rivals > 0 ? standing : (struct standing){0};
+}
+
+const char *contest_title(struct pool *pool, const struct contest *contest)
+{
+    if (contest->threads == 1 && contest->of->contest_count == 1)
+        return contest->of->title;
+    return pool_printf(pool, "%s, %u thread%s", contest->of->title, contest->threads,
+                       plural(contest->threads));
+}
+
+bool sweep_is_core_to_core(const struct sweep *sweep)
+{
+    return same_text(sweep->title, "machine/core-to-core");
+}
+
+bool case_stands_alone(const struct run_case *bench)
+{
+    return bench->headline || bench->sweep[0] == '\0';
+}
+
+bool contest_is_key(const struct contest *contest)
+{
+    return contest->threads <= 2 || contest == &contest->of->contests[contest->of->contest_count - 1];
+}

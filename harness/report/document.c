@@ -1,0 +1,288 @@
+#include "report/document.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "report/text.h"
+
+#define WRAPPED_COLUMN_MIN 6
+
+static void escape_html(FILE *out, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if (strchr("<>&\"'", *text) != NULL)
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+}
+
+static void escape_markdown(FILE *out, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if (strchr("<>&", *text) != NULL)
+            fputs(*text == '<' ? "&lt;" : *text == '>' ? "&gt;" : "&amp;", out);
+        else
+            fprintf(out, "%s%c", strchr("\\`*_[]|~#$", *text) != NULL ? "\\" : "", *text);
+    }
+}
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not; an apostrophe stops it. */
+static void escape_csv(FILE *out, const char *text)
+{
+    const char first = text[strspn(text, " ")];
+    const bool quoted = strpbrk(text, "\",; ") != NULL;
+
+    fputs(quoted ? "\"" : "", out);
+    if (first != '\0' && strchr("=+-@", first) != NULL)
+        fputc('\'', out);
+    for (; *text != '\0'; text++)
+        fprintf(out, "%s%c", *text == '"' ? "\"" : "", *text);
+    fputs(quoted ? "\"" : "", out);
+}
+
+void document_escape(struct document *doc, const char *text)
+{
+    if (doc->format == FORMAT_HTML)
+        escape_html(doc->out, text);
+    else if (doc->format == FORMAT_MARKDOWN)
+        escape_markdown(doc->out, text);
+    else if (doc->format == FORMAT_CSV)
+        escape_csv(doc->out, text);
+    else
+        fputs(text, doc->out);
+}
+
+/* Takes the next line off *text, breaking at a space if there is one. */
+static const char *take_line(struct pool *pool, const char **text, size_t columns)
+{
+    const char *start = *text;
+    size_t length = text_prefix(start, columns);
+    const char *space = start[length] == '\0' ? NULL : memrchr(start, ' ', length + 1);
+
+    if (space != NULL && space != start)
+        length = (size_t)(space - start);
+    *text = start + length + strspn(start + length, " ");
+    return pool_printf(pool, "%.*s", (int)length, start);
+}
+
+static void write_block(struct document *doc, const char *tag, const char *marker, const char *text)
+{
+    if (doc->format == FORMAT_TEXT) {
+        for (const char *lead = marker; *text != '\0'; lead = "")
+            fprintf(doc->out, "%*s%s\n", (int)strlen(marker), lead,
+                    take_line(&doc->pool, &text, TEXT_WIDTH - strlen(marker)));
+    } else if (doc->format == FORMAT_MARKDOWN) {
+        fputs(marker, doc->out);
+        escape_markdown(doc->out, text);
+        fputc('\n', doc->out);
+    } else {
+        fprintf(doc->out, "<%s>", tag);
+        escape_html(doc->out, text);
+        fprintf(doc->out, "</%s>\n", tag);
+    }
+}
+
+void document_break(struct document *doc)
+{
+    if (doc->in_list && doc->format == FORMAT_HTML)
+        fputs("</ul>\n", doc->out);
+    doc->in_list = false;
+}
+
+static void start_block(struct document *doc)
+{
+    document_break(doc);
+    if (doc->started && doc->format != FORMAT_HTML)
+        fputc('\n', doc->out);
+    doc->started = true;
+}
+
+void document_heading(struct document *doc, int level, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *text = pool_vprintf(&doc->pool, format, arguments);
+    va_end(arguments);
+    start_block(doc);
+    write_block(doc, pool_printf(&doc->pool, "h%d", level),
+                doc->format == FORMAT_TEXT ? "" : pool_printf(&doc->pool, "%.*s ", level, "######"), text);
+    if (doc->format == FORMAT_TEXT && level <= 2) {
+        for (size_t i = 0; i < min_u64(text_columns(text), TEXT_WIDTH); i++)
+            fputc(level == 1 ? '=' : '-', doc->out);
+        fputc('\n', doc->out);
+    }
+}
+
+void document_paragraph(struct document *doc, const char *format, ...)
+{
+    va_list arguments;
+
+    start_block(doc);
+    va_start(arguments, format);
+    write_block(doc, "p", "", pool_vprintf(&doc->pool, format, arguments));
+    va_end(arguments);
+}
+
+void document_item(struct document *doc, const char *format, ...)
+{
+    va_list arguments;
+
+    if (!doc->in_list) {
+        start_block(doc);
+        fputs(doc->format == FORMAT_HTML ? "<ul>\n" : "", doc->out);
+    }
+    doc->in_list = true;
+    va_start(arguments, format);
+    write_block(doc, "li", "- ", pool_vprintf(&doc->pool, format, arguments));
+    va_end(arguments);
+}
+
+void document_finish(struct document *doc)
+{
+    document_break(doc);
+    pool_free(&doc->pool);
+}
+
+struct table table_start(struct document *doc, const char *const *headings, size_t count)
+{
+    struct table table = {.doc = doc, .columns = count};
+
+    assert(count <= TABLE_COLUMNS_MAX);
+    for (size_t i = 0; i < count; i++) {
+        table.left[i] = headings[i][0] == '<';
+        table_add(&table, headings[i] + table.left[i]);
+    }
+    return table;
+}
+
+void table_addf(struct table *table, const char *format, ...)
+{
+    struct pool *pool = &table->doc->pool;
+    va_list arguments;
+
+    va_start(arguments, format);
+    POOL_APPEND(pool, table->cells, table->count)->text = pool_vprintf(pool, format, arguments);
+    va_end(arguments);
+}
+
+void table_add(struct table *table, const char *text)
+{
+    table_addf(table, "%s", text);
+}
+
+/* A width of 0 marks a column that is left out. */
+static void measure_columns(const struct table *table, size_t *widths)
+{
+    for (size_t i = table->columns; i < table->count; i++)
+        widths[i % table->columns] = max_u64(widths[i % table->columns], text_columns(table->cells[i].text));
+    for (size_t i = 0; i < table->columns; i++)
+        if (widths[i] > 0 || table->doc->format == FORMAT_CSV)
+            widths[i] = max_u64(widths[i], text_columns(table->cells[i].text));
+}
+
+/* Narrows the gaps, and then the widest columns, which wrap. Returns the gap. */
+static size_t fit_columns(const struct table *table, size_t *widths)
+{
+    for (size_t gap = 2;;) {
+        size_t total = 0, widest = 0;
+
+        for (size_t i = 0; i < table->columns; i++) {
+            total += widths[i] == 0 ? 0 : widths[i] + gap;
+            if (widths[i] > widths[widest])
+                widest = i;
+        }
+        if (total <= TEXT_WIDTH + gap || widths[widest] <= WRAPPED_COLUMN_MIN)
+            return gap;
+        if (gap > 1 && total <= TEXT_WIDTH + table->columns)
+            gap--;
+        else
+            widths[widest]--;
+    }
+}
+
+static void write_text_row(const struct table *table, const struct table_cell *cells, const size_t *widths,
+                           size_t gap)
+{
+    const char *rest[TABLE_COLUMNS_MAX];
+    struct pool pool = {0};
+
+    for (size_t i = 0; i < table->columns; i++)
+        rest[i] = cells[i].text;
+    for (bool more = true; more;) {
+        size_t spaces = 0; /* held back, so that no line ends in them */
+
+        more = false;
+        for (size_t i = 0; i < table->columns; i++) {
+            if (widths[i] == 0)
+                continue;
+            const char *line = take_line(&pool, &rest[i], widths[i]);
+            const size_t padding = widths[i] - text_columns(line);
+
+            spaces += table->left[i] ? 0 : padding;
+            if (line[0] != '\0') {
+                fprintf(table->doc->out, "%*s%s", (int)spaces, "", line);
+                spaces = 0;
+            }
+            spaces += gap + (table->left[i] ? padding : 0);
+            more |= rest[i][0] != '\0';
+        }
+        fputc('\n', table->doc->out);
+    }
+    pool_free(&pool);
+}
+
+static void write_marked_row(const struct table *table, const struct table_cell *cells, const size_t *widths)
+{
+    struct document *doc = table->doc;
+    const char *tag = cells == table->cells ? "th" : "td";
+
+    fputs(doc->format == FORMAT_HTML ? "<tr>" : doc->format == FORMAT_MARKDOWN ? "|" : "", doc->out);
+    for (size_t i = 0; i < table->columns; i++) {
+        if (widths[i] == 0)
+            continue;
+        if (doc->format == FORMAT_HTML)
+            fprintf(doc->out, "<%s%s>", tag, table->left[i] ? " class=l" : "");
+        else
+            fputs(doc->format == FORMAT_MARKDOWN ? " " : i > 0 ? "," : "", doc->out);
+        document_escape(doc, cells[i].text);
+        if (doc->format == FORMAT_HTML)
+            fprintf(doc->out, "</%s>", tag);
+        else if (doc->format == FORMAT_MARKDOWN)
+            fputs(" |", doc->out);
+    }
+    fputs(doc->format == FORMAT_HTML ? "</tr>\n" : "\n", doc->out);
+}
+
+static void write_markdown_rule(const struct table *table, const size_t *widths)
+{
+    for (size_t i = 0; i < table->columns; i++)
+        if (widths[i] > 0)
+            fputs(table->left[i] ? "|---" : "|--:", table->doc->out);
+    fputs("|\n", table->doc->out);
+}
+
+void table_write(const struct table *table)
+{
+    struct document *doc = table->doc;
+    size_t widths[TABLE_COLUMNS_MAX] = {0};
+
+    if (table->count == table->columns)
+        return;
+    assert(table->count % table->columns == 0);
+    measure_columns(table, widths);
+    const size_t gap = fit_columns(table, widths);
+
+    start_block(doc);
+    fputs(doc->format == FORMAT_HTML ? "<div class=scroll><table>\n" : "", doc->out);
+    for (size_t first = 0; first < table->count; first += table->columns) {
+        if (doc->format == FORMAT_TEXT)
+            write_text_row(table, &table->cells[first], widths, gap);
+        else
+            write_marked_row(table, &table->cells[first], widths);
+        if (first == 0 && doc->format == FORMAT_MARKDOWN)
+            write_markdown_rule(table, widths);
+    }
+    fputs(doc->format == FORMAT_HTML ? "</table></div>\n" : "", doc->out);
+}

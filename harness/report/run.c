@@ -1,0 +1,70 @@
+#include "report/run.h"
+
+#include <string.h>
+
+#include "report/text.h"
+
+void run_free(struct run *run)
+{
+    json_decref(run->context);
+    json_decref(run->row_numbers);
+    pool_free(&run->pool);
+}
+
+const struct row *run_row(const struct run *run, const char *name)
+{
+    const json_t *number = json_object_get(run->row_numbers, name);
+
+    return number == NULL ? NULL : &run->rows[json_integer_value(number)];
+}
+
+const struct row *contest_row(const struct contest *contest, const char *kernel)
+{
+    for (size_t i = 0; contest != NULL && i < contest->count; i++)
+        if (same_text(contest->rows[i].kernel, kernel))
+            return &contest->rows[i];
+    return NULL;
+}
+
+const struct contest *case_contest(const struct run_case *bench, unsigned threads)
+{
+    for (size_t i = 0; i < bench->contest_count; i++)
+        if (bench->contests[i].threads == threads)
+            return &bench->contests[i];
+    return NULL;
+}
+
+const struct sweep *suite_sweep(const struct run_suite *suite, const char *name)
+{
+    for (size_t i = 0; i < suite->sweep_count; i++)
+        if (same_text(suite->sweeps[i].first->sweep, name))
+            return &suite->sweeps[i];
+    return NULL;
+}
+
+json_t *run_setting(const struct run *run, const char *path)
+{
+    const char *dot = strchr(path, '.');
+
+    if (dot == NULL)
+        return json_object_get(run->context, path);
+    return json_object_get(json_object_getn(run->context, path, (size_t)(dot - path)), dot + 1);
+}
+
+bool run_flag(const struct run *run, const char *path)
+{
+    return json_is_true(run_setting(run, path));
+}
+
+const char *run_text(const struct run *run, struct pool *pool, const char *path)
+{
+    const json_t *value = run_setting(run, path);
+
+    if (json_is_string(value))
+        return text_of(pool, value);
+    if (json_is_integer(value))
+        return pool_printf(pool, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_real(value))
+        return pool_printf(pool, "%s", format_number(json_real_value(value)).text);
+    return "unknown";
+}

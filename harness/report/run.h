@@ -1,0 +1,131 @@
+/* A result, arranged for reading: cases, the contests within them, their rows, and each row's repetitions. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "report/pool.h"
+
+/* A file past one of these is refused. */
+#define RESULT_BYTES_MAX (256u << 20)
+#define REPETITIONS_MAX 1000
+#define KERNELS_MAX 200 /* in one case */
+#define NAME_BYTES_MAX 255
+
+enum quantity {
+    Q_TIME,
+    Q_RATE,
+    Q_PREPARE,
+    Q_SCAN_ITEMS,
+    Q_BYTES,
+    Q_P50,
+    Q_P99,
+    Q_P999,
+    Q_FAIRNESS,
+    Q_OVERLAP,
+    Q_OVERSUBSCRIBED,
+    Q_CYCLES,
+    Q_INSTRUCTIONS,
+    Q_BRANCH_MISSES,
+    Q_CACHE_MISSES,
+    Q_BANDWIDTH,
+    Q_ONE_SCAN, /* the time with preparation charged to one scan; the only one that is not stored */
+    QUANTITY_COUNT,
+};
+
+struct repetition {
+    json_int_t number;
+    double values[QUANTITY_COUNT]; /* NAN where not recorded */
+};
+
+struct row {
+    const char *name;
+    const char *kernel;
+    unsigned threads;
+    const struct run_case *of;
+    struct repetition *repetitions; /* by number; at least one */
+    size_t count;
+    double median[QUANTITY_COUNT];
+};
+
+/* The kernels that took turns on one case at one thread count. */
+struct contest {
+    const struct run_case *of;
+    unsigned threads;
+    const struct row *rows;
+    size_t count;
+    const struct row *baseline; /* or NULL */
+};
+
+struct run_case {
+    const char *suite;
+    const char *name;
+    const char *title; /* suite/name */
+    const char *input;
+    const char *input_hash;
+    bool headline;
+    const char *sweep; /* these three are empty where they do not apply */
+    const char *x_name;
+    const char *y_name;
+    double x;
+    double y;
+    struct contest *contests; /* by thread count; at least one */
+    size_t contest_count;
+};
+
+struct sweep {
+    const struct run_case *first;
+    const char *title;       /* suite/sweep */
+    struct run_case *points; /* copies, by x and then y */
+    size_t count;
+};
+
+struct run_suite {
+    const char *name;
+    const struct run_case *cases;
+    size_t case_count;
+    struct sweep *sweeps;
+    size_t sweep_count;
+};
+
+/* Strings are valid UTF-8, free of control characters, and never NULL. */
+struct run {
+    struct pool pool;
+    json_t *context;
+    const char *path;
+    const char *title;        /* the label, else the CPU's name; unique among runs loaded together */
+    struct run_suite *suites; /* `page` first */
+    size_t suite_count;
+    struct run_case *cases; /* by suite */
+    size_t case_count;
+    struct row *rows; /* by case, then thread count */
+    size_t row_count;
+    json_t *row_numbers; /* by name */
+};
+
+/* After any of these, call run_free() whether or not it succeeded. */
+bool run_from_json(struct run *run, json_t *context, const json_t *benchmarks, struct error *err);
+bool run_parse(struct run *run, const char *text, size_t size, struct error *err);
+bool run_load(struct run *run, const char *path, struct error *err);
+void run_free(struct run *run);
+
+struct run_set {
+    struct run *runs;
+    size_t count;
+};
+
+/* Loads files to be compared, so refuses an emulated run unless it is alone. Always call run_set_free(). */
+bool run_set_load(struct run_set *set, const char *const *paths, size_t count, struct error *err);
+void run_set_free(struct run_set *set);
+
+/* These yield NULL if there is none. */
+const struct row *run_row(const struct run *run, const char *name);
+const struct row *contest_row(const struct contest *contest, const char *kernel);
+const struct contest *case_contest(const struct run_case *bench, unsigned threads);
+const struct sweep *suite_sweep(const struct run_suite *suite, const char *name);
+
+/* Looks up a path such as "machine.cpu_model". */
+json_t *run_setting(const struct run *run, const char *path);
+bool run_flag(const struct run *run, const char *path);
+/* The value as a person would write it, or "unknown". */
+const char *run_text(const struct run *run, struct pool *pool, const char *path);

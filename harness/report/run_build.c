@@ -1,0 +1,311 @@
+/* From a result's JSON to a struct run. Nothing in the JSON is trusted. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/run.h"
+#include "report/statistics.h"
+#include "report/text.h"
+
+#define THREADS_MAX 1000000
+#define VALUE_MAX 1e18
+#define TIME_MIN 1e-9
+#define SUITES_MAX 100
+
+static const char *const quantity_keys[Q_ONE_SCAN] = {
+    [Q_TIME] = "real_time",
+    [Q_RATE] = "items_per_second",
+    [Q_PREPARE] = "prepare_ns",
+    [Q_SCAN_ITEMS] = "scan_items",
+    [Q_BYTES] = "bytes",
+    [Q_P50] = "p50_ns",
+    [Q_P99] = "p99_ns",
+    [Q_P999] = "p999_ns",
+    [Q_FAIRNESS] = "fairness",
+    [Q_OVERLAP] = "overlap",
+    [Q_OVERSUBSCRIBED] = "oversubscribed",
+    [Q_CYCLES] = "cycles",
+    [Q_INSTRUCTIONS] = "instructions",
+    [Q_BRANCH_MISSES] = "branch_misses",
+    [Q_CACHE_MISSES] = "cache_misses",
+    [Q_BANDWIDTH] = "bytes_per_second",
+};
+
+/* A row before it has its place. Suites and cases keep the order in which the file first names them. */
+struct draft {
+    struct row row;
+    const json_t *first_entry;
+    size_t order[4]; /* suite, case, threads, row */
+};
+
+struct builder {
+    struct run *run;
+    struct pool pool;
+    struct draft *drafts;
+    size_t count;
+    json_t *suites; /* these three number names in order of appearance */
+    json_t *cases;
+    json_t *rows;
+};
+
+static size_t number_of(json_t *numbers, const char *name)
+{
+    const json_t *known = json_object_get(numbers, name);
+    const size_t next = json_object_size(numbers);
+
+    if (known != NULL)
+        return (size_t)json_integer_value(known);
+    json_object_set_new(numbers, name, allocated(json_integer((json_int_t)next)));
+    return next;
+}
+
+static double read_number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    const double number = json_number_value(value);
+
+    return json_is_number(value) && number >= 0 && number <= VALUE_MAX ? (number < TIME_MIN ? 0 : number)
+                                                                       : NAN;
+}
+
+static const char *read_text(struct pool *pool, const json_t *object, const char *key)
+{
+    return text_of(pool, json_object_get(object, key));
+}
+
+static bool has_text(const json_t *object, const char *key, const char *text)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+
+    return value != NULL && same_text(value, text);
+}
+
+static bool check_entry(const json_t *entry, struct error *err)
+{
+    static const char *const names[] = {"name", "suite", "case", "kernel"};
+    const double threads = read_number(entry, "threads");
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const size_t length = json_string_length(json_object_get(entry, names[i]));
+
+        if (length == 0 || length > NAME_BYTES_MAX)
+            return error_set(err, ERROR_INPUT, "\"%s\" must be text of 1 to %d bytes", names[i],
+                             NAME_BYTES_MAX);
+    }
+    if (!(threads >= 1 && threads <= THREADS_MAX))
+        return error_set(err, ERROR_INPUT, "\"threads\" must be from 1 to %d", THREADS_MAX);
+    if (!(read_number(entry, "real_time") > 0))
+        return error_set(err, ERROR_INPUT, "\"real_time\" must be a number from %g to %g", TIME_MIN,
+                         VALUE_MAX);
+    if (!has_text(entry, "time_unit", "ns"))
+        return error_set(err, ERROR_INPUT, "\"time_unit\" must be \"ns\"");
+    return true;
+}
+
+static const char *case_title(struct pool *pool, const json_t *entry)
+{
+    return pool_printf(pool, "%s/%s", read_text(pool, entry, "suite"), read_text(pool, entry, "case"));
+}
+
+static struct row *find_row(struct builder *builder, const json_t *entry)
+{
+    const size_t number = number_of(builder->rows, json_string_value(json_object_get(entry, "name")));
+
+    if (number == builder->count) {
+        struct draft *draft = POOL_APPEND(&builder->pool, builder->drafts, builder->count);
+
+        draft->first_entry = entry;
+        draft->row.name = read_text(&builder->run->pool, entry, "name");
+        draft->row.kernel = read_text(&builder->run->pool, entry, "kernel");
+        draft->row.threads = (unsigned)read_number(entry, "threads");
+        draft->order[0] = number_of(builder->suites, read_text(&builder->pool, entry, "suite"));
+        draft->order[1] = number_of(builder->cases, case_title(&builder->pool, entry));
+        draft->order[2] = draft->row.threads;
+        draft->order[3] = number;
+    }
+    return &builder->drafts[number].row;
+}
+
+static bool add_entry(struct builder *builder, const json_t *entry, struct error *err)
+{
+    if (!check_entry(entry, err))
+        return false;
+    struct row *row = find_row(builder, entry);
+    if (row->count == REPETITIONS_MAX)
+        return error_set(err, ERROR_INPUT, "%s has more than %d repetitions", row->name, REPETITIONS_MAX);
+    if (json_object_size(builder->suites) > SUITES_MAX)
+        return error_set(err, ERROR_INPUT, "more than %d suites", SUITES_MAX);
+
+    const json_t *number = json_object_get(entry, "repetition_index");
+    struct repetition *repetition = POOL_APPEND(&builder->pool, row->repetitions, row->count);
+    double *values = repetition->values;
+
+    repetition->number = json_is_integer(number) ? json_integer_value(number) : (json_int_t)row->count - 1;
+    for (size_t q = 0; q < Q_ONE_SCAN; q++)
+        values[q] = read_number(entry, quantity_keys[q]);
+    values[Q_ONE_SCAN] = values[Q_TIME];
+    if (values[Q_PREPARE] > 0)
+        values[Q_ONE_SCAN] += values[Q_SCAN_ITEMS] >= 1 ? values[Q_PREPARE] / values[Q_SCAN_ITEMS] : NAN;
+    return true;
+}
+
+static int compare_drafts(const void *left, const void *right)
+{
+    const struct draft *a = left, *b = right;
+    size_t i = 0;
+
+    while (i + 1 < COUNT_OF(a->order) && a->order[i] == b->order[i])
+        i++;
+    return (a->order[i] > b->order[i]) - (a->order[i] < b->order[i]);
+}
+
+static int compare_repetitions(const void *left, const void *right)
+{
+    const struct repetition *a = left, *b = right;
+
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static int compare_points(const void *left, const void *right)
+{
+    const struct run_case *a = left, *b = right;
+
+    return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
+}
+
+static void settle_row(struct run *run, struct row *row)
+{
+    const size_t size = row->count * sizeof *row->repetitions;
+
+    row->repetitions = memcpy(pool_array(&run->pool, 1, size), row->repetitions, size);
+    qsort(row->repetitions, row->count, sizeof *row->repetitions, compare_repetitions);
+    for (size_t q = 0; q < QUANTITY_COUNT; q++) {
+        double values[REPETITIONS_MAX];
+        size_t count = 0;
+
+        for (size_t i = 0; i < row->count; i++)
+            if (!isnan(row->repetitions[i].values[q]))
+                values[count++] = row->repetitions[i].values[q];
+        row->median[q] = count == 0 ? NAN : sample_quantile(sample_sorted(values, count), 0.5);
+    }
+}
+
+static void describe_case(struct run *run, struct run_case *bench, const json_t *entry)
+{
+    struct pool *pool = &run->pool;
+
+    bench->suite = read_text(pool, entry, "suite");
+    bench->name = read_text(pool, entry, "case");
+    bench->title = case_title(pool, entry);
+
+    const json_t *info = json_object_get(run_setting(run, "cases"), bench->title);
+    const json_t *sweep = json_object_get(info, "sweep");
+
+    bench->input = read_text(pool, info, "input");
+    bench->input_hash = read_text(pool, info, "input_hash");
+    bench->headline = json_is_true(json_object_get(info, "headline"));
+    bench->sweep = read_text(pool, sweep, "name");
+    bench->x_name = read_text(pool, sweep, "x_name");
+    bench->y_name = read_text(pool, sweep, "y_name");
+    bench->x = fmax(read_number(sweep, "x"), 0);
+    bench->y = fmax(read_number(sweep, "y"), 0);
+}
+
+static bool add_to_contest(struct run *run, struct run_case *bench, struct row *row, struct error *err)
+{
+    static const char *const baselines[] = {"postgres", "pg-model", "reference"};
+
+    if (bench->contest_count == 0 || bench->contests[bench->contest_count - 1].threads != row->threads)
+        *POOL_APPEND(&run->pool, bench->contests, bench->contest_count) =
+            (struct contest){.of = bench, .threads = row->threads, .rows = row};
+
+    struct contest *contest = &bench->contests[bench->contest_count - 1];
+    if (++contest->count > KERNELS_MAX)
+        return error_set(err, ERROR_INPUT, "%s has more than %d kernels", bench->title, KERNELS_MAX);
+    row->of = bench;
+    contest->baseline = NULL;
+    for (size_t i = 0; i < COUNT_OF(baselines) && contest->baseline == NULL; i++)
+        contest->baseline = contest_row(contest, baselines[i]);
+    return true;
+}
+
+static void gather_sweeps(struct run *run, struct run_suite *suite)
+{
+    json_t *numbers = allocated(json_object());
+
+    for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        if (bench->sweep[0] == '\0')
+            continue;
+        const size_t number = number_of(numbers, bench->sweep);
+        if (number == suite->sweep_count)
+            *POOL_APPEND(&run->pool, suite->sweeps, suite->sweep_count) = (struct sweep){
+                .first = bench, .title = pool_printf(&run->pool, "%s/%s", bench->suite, bench->sweep)};
+        struct sweep *sweep = &suite->sweeps[number];
+        *POOL_APPEND(&run->pool, sweep->points, sweep->count) = *bench;
+    }
+    for (size_t i = 0; i < suite->sweep_count; i++)
+        qsort(suite->sweeps[i].points, suite->sweeps[i].count, sizeof(struct run_case), compare_points);
+    json_decref(numbers);
+}
+
+static bool arrange(struct builder *builder, struct error *err)
+{
+    struct run *run = builder->run;
+
+    run->rows = pool_array(&run->pool, builder->count, sizeof *run->rows);
+    run->cases = pool_array(&run->pool, builder->count, sizeof *run->cases);
+    run->suites = pool_array(&run->pool, SUITES_MAX, sizeof *run->suites);
+    if (builder->count > 0)
+        qsort(builder->drafts, builder->count, sizeof *builder->drafts, compare_drafts);
+    for (size_t i = 0; i < builder->count; i++) {
+        const struct draft *draft = &builder->drafts[i];
+        const bool new_suite = i == 0 || draft->order[0] != draft[-1].order[0];
+        struct row *row = &run->rows[run->row_count++];
+
+        if (new_suite || draft->order[1] != draft[-1].order[1]) {
+            struct run_case *bench = &run->cases[run->case_count++];
+
+            describe_case(run, bench, draft->first_entry);
+            if (new_suite)
+                run->suites[run->suite_count++] = (struct run_suite){.name = bench->suite, .cases = bench};
+            run->suites[run->suite_count - 1].case_count++;
+        }
+        *row = draft->row;
+        settle_row(run, row);
+        json_object_set_new(run->row_numbers, row->name, allocated(json_integer((json_int_t)i)));
+        if (!add_to_contest(run, &run->cases[run->case_count - 1], row, err))
+            return false;
+    }
+    for (size_t i = 0; i < run->suite_count; i++)
+        gather_sweeps(run, &run->suites[i]);
+    return true;
+}
+
+bool run_from_json(struct run *run, json_t *context, const json_t *benchmarks, struct error *err)
+{
+    struct builder builder = {.run = run,
+                              .suites = allocated(json_object()),
+                              .cases = allocated(json_object()),
+                              .rows = allocated(json_object())};
+    bool done = true;
+
+    *run = (struct run){.context = json_incref(context), .path = "", .row_numbers = allocated(json_object())};
+    run->title = read_text(&run->pool, context, "label");
+    if (run->title[strspn(run->title, " ")] == '\0')
+        run->title = run_text(run, &run->pool, "machine.cpu_model");
+
+    /* Whole pages come first wherever results are shown: a lookup alone flatters. */
+    number_of(builder.suites, "page");
+    for (size_t i = 0; done && i < json_array_size(benchmarks); i++) {
+        const json_t *entry = json_array_get(benchmarks, i);
+
+        if (!has_text(entry, "run_type", "aggregate") && !add_entry(&builder, entry, err))
+            done = error_locate(err, "row %zu of \"benchmarks\"", i + 1);
+    }
+    done = done && arrange(&builder, err);
+    json_decref(builder.suites);
+    json_decref(builder.cases);
+    json_decref(builder.rows);
+    pool_free(&builder.pool);
+    return done;
+}

@@ -1,0 +1,22 @@
+/* One run in words and tables. */
+#pragma once
+
+#include "report/document.h"
+#include "report/run.h"
+
+/* All of the parts below, as a run prints them. */
+void summary_write(struct document *doc, const struct run *run);
+
+/* A paragraph on the machine, the build and the settings. */
+void summary_setting(struct document *doc, const struct run *run);
+/* List items, each starting with prefix, for whatever makes the times less trustworthy. */
+void summary_warnings(struct document *doc, const struct run *run, const char *prefix);
+void summary_skipped(struct document *doc, const struct run *run);
+/* How to read the figures, and what they leave out. */
+void summary_key(struct document *doc);
+
+void summary_headlines(struct document *doc, const struct run *run);
+void summary_tables(struct document *doc, const struct run *run);
+
+/* List items: winners, crossovers and break-even points, as far as the intervals support them. */
+void summary_findings(struct document *doc, const struct run *run);

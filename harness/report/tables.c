@@ -1,0 +1,268 @@
+/* A run's tables: every kernel on the cases that stand alone, and a line or a cell for each point of a sweep.
+ */
+#include <math.h>
+
+#include "report/contest.h"
+#include "report/summary.h"
+
+/* A run this small was probably filtered, by someone who wants to see each row. */
+#define ALL_ROWS_SHOWN_MAX 120
+
+static void add_median(struct table *table, const struct row *row, enum quantity quantity)
+{
+    table_add(table, row == NULL ? "" : format_number(row->median[quantity]).text);
+}
+
+static void add_speedup(struct table *table, const struct contest *contest, const struct row *row,
+                        enum quantity time)
+{
+    if (row != NULL && row == contest->baseline)
+        table_add(table, time == Q_TIME ? "baseline" : "");
+    else
+        table_add(table, format_ratio(speedup(contest->baseline, row, time)).text);
+}
+
+static void add_kernel(struct table *table, const struct contest *contest, const struct row *row)
+{
+    table_addf(table, "%s%s", row->kernel, row_is_ceiling(row) && contest->count > 1 ? " (ceiling)" : "");
+}
+
+static void add_threads(struct table *table, const struct contest *contest, bool shown)
+{
+    if (shown)
+        table_addf(table, "%u%s", contest->threads, contest_has(contest, Q_OVERSUBSCRIBED) ? "!" : "");
+    else
+        table_add(table, "");
+}
+
+static bool is_threaded(const struct run_case *bench)
+{
+    return bench->contests[bench->contest_count - 1].threads > 1;
+}
+
+static void write_counters(struct document *doc, const struct contest *contest)
+{
+    struct table table =
+        TABLE(doc, "<per operation", "cycles", "instructions", "branch misses", "cache misses");
+
+    for (size_t i = 0; i < contest->count; i++) {
+        add_kernel(&table, contest, &contest->rows[i]);
+        for (enum quantity quantity = Q_CYCLES; quantity <= Q_CACHE_MISSES; quantity++)
+            add_median(&table, &contest->rows[i], quantity);
+    }
+    table_write(&table);
+}
+
+static void write_lookups(struct document *doc, const struct contest *contest)
+{
+    const bool prepares = contest_has(contest, Q_PREPARE);
+    struct table table = TABLE(doc, "<kernel", "ns", "M/s", "GB/s", prepares ? "<steady" : "<speed-up",
+                               "<one scan", "prepare ns", "break-even", "memory");
+
+    for (const struct row *row = contest->rows; row < contest->rows + contest->count; row++) {
+        const double lookups = break_even(contest->baseline, row);
+
+        add_kernel(&table, contest, row);
+        add_median(&table, row, Q_TIME);
+        table_add(&table, contest->threads > 1 ? format_number(row->median[Q_RATE] / 1e6).text : "");
+        table_add(&table, format_number(row->median[Q_BANDWIDTH] / 1e9).text);
+        add_speedup(&table, contest, row, Q_TIME);
+        add_speedup(&table, contest, prepares ? row : NULL, Q_ONE_SCAN);
+        add_median(&table, prepares ? row : NULL, Q_PREPARE);
+        table_add(&table, isinf(lookups) ? "never" : format_count(lookups).text);
+        table_add(&table, row->median[Q_BYTES] > 0 ? format_bytes(row->median[Q_BYTES]).text : "");
+    }
+    table_write(&table);
+}
+
+static void write_contention(struct document *doc, const struct run_case *bench)
+{
+    struct table table = TABLE(doc, "threads", "<kernel", "ns", "M/s", "<speed-up", "p50", "p99", "p99.9",
+                               "fairness", "overlap");
+
+    for (size_t i = 0; i < bench->contest_count; i++) {
+        const struct contest *contest = &bench->contests[i];
+
+        for (const struct row *row = contest->rows; row < contest->rows + contest->count; row++) {
+            add_threads(&table, contest, row == contest->rows);
+            add_kernel(&table, contest, row);
+            add_median(&table, row, Q_TIME);
+            table_add(&table, format_number(row->median[Q_RATE] / 1e6).text);
+            add_speedup(&table, contest, row, Q_TIME);
+            for (enum quantity quantity = Q_P50; quantity <= Q_P999; quantity++)
+                add_median(&table, row, quantity);
+            table_add(&table, format_percent(row->median[Q_FAIRNESS]).text);
+            table_add(&table, format_percent(row->median[Q_OVERLAP]).text);
+        }
+    }
+    table_write(&table);
+}
+
+static void write_case(struct document *doc, const struct run_case *bench, bool with_counters)
+{
+    const struct contest *last = &bench->contests[bench->contest_count - 1];
+
+    document_heading(doc, 3, "%s%s%s", bench->title, bench->input[0] == '\0' ? "" : ": ", bench->input);
+    if (contest_has(last, Q_P50) || (contest_has(last, Q_FAIRNESS) && !contest_has(last, Q_PREPARE))) {
+        write_contention(doc, bench);
+    } else {
+        for (const struct contest *contest = bench->contests; contest <= last; contest++) {
+            if (contest->threads > 1)
+                document_paragraph(doc, "On %u threads:", contest->threads);
+            write_lookups(doc, contest);
+        }
+    }
+    if (with_counters && contest_has(bench->contests, Q_CYCLES))
+        write_counters(doc, bench->contests);
+    if (contest_has(last, Q_OVERSUBSCRIBED))
+        document_paragraph(doc, "Oversubscribed (!): there were more threads than CPUs.");
+}
+
+/* "~" marks a leader that is not clearly ahead. */
+static void add_leader(struct table *table, struct standing standing)
+{
+    if (standing.leader == NULL)
+        table_add(table, "");
+    else
+        table_addf(table, "%s%s", standing.leader->kernel, standing.tied.count > 0 ? "~" : "");
+}
+
+/* The row that a sweep's line is about: `auto`, or the fastest where the suite has no such kernel. */
+static const struct row *featured_row(const struct contest *contest)
+{
+    const struct row *row = contest_row(contest, "auto");
+
+    if (row == NULL)
+        row = contest_standing(contest, Q_TIME).leader;
+    return row == NULL ? contest->rows : row;
+}
+
+static void add_point(struct table *table, const struct contest *contest, bool threaded, bool prepares)
+{
+    const struct standing standing = contest_standing(contest, Q_TIME);
+    const struct row *row = featured_row(contest);
+    const bool has_auto = same_text(row->kernel, "auto");
+
+    add_threads(table, contest, threaded);
+    add_median(table, contest->baseline, Q_TIME);
+    add_median(table, has_auto ? row : NULL, Q_TIME);
+    add_speedup(table, contest, has_auto ? row : NULL, Q_TIME);
+    add_speedup(table, contest, has_auto && prepares ? row : NULL, Q_ONE_SCAN);
+    if (standing.leader == NULL && !has_auto)
+        add_kernel(table, contest, row);
+    else
+        add_leader(table, standing);
+    add_median(table, has_auto ? standing.leader : row, Q_TIME);
+    table_add(table, format_number(row->median[Q_BANDWIDTH] / 1e9).text);
+}
+
+static void write_sweep(struct document *doc, const struct sweep *sweep)
+{
+    const struct run_case *first = sweep->first, *end = sweep->points + sweep->count;
+    bool threaded = false, prepares = false;
+
+    for (const struct run_case *point = sweep->points; point < end; point++) {
+        threaded |= is_threaded(point);
+        prepares |= contest_has(point->contests, Q_PREPARE);
+    }
+    struct table table =
+        TABLE(doc, axis_subject(&doc->pool, first->x_name), axis_subject(&doc->pool, first->y_name),
+              "threads", "base ns", "auto ns", prepares ? "<auto, steady" : "<auto's speed-up",
+              "<auto, one scan", "<fastest", "ns", "GB/s");
+
+    for (const struct run_case *point = sweep->points; point < end; point++) {
+        for (size_t i = 0; i < point->contest_count; i++) {
+            table_add(&table, format_on_axis(first->x_name, point->x).text);
+            table_add(&table, first->y_name[0] == '\0' ? "" : format_on_axis(first->y_name, point->y).text);
+            add_point(&table, &point->contests[i], threaded, prepares);
+        }
+    }
+    document_heading(doc, 3, "Sweep %s, such as: %s", sweep->title, first->input);
+    table_write(&table);
+}
+
+static void write_core_to_core(struct document *doc, const struct sweep *sweep)
+{
+    double *times = pool_array(&doc->pool, sweep->count, sizeof *times);
+    struct table table = TABLE(doc, "pairs of CPUs", "least ns", "median ns", "most ns");
+
+    for (size_t i = 0; i < sweep->count; i++)
+        times[i] = sweep->points[i].contests->rows->median[Q_TIME];
+    const struct sample_set sorted = sample_sorted(times, sweep->count);
+
+    table_addf(&table, "%zu", sweep->count);
+    for (int half = 0; half <= 2; half++)
+        table_add(&table, format_number(sample_quantile(sorted, half / 2.0)).text);
+    document_heading(doc, 3, "%s: one-way latency", sweep->title);
+    table_write(&table);
+}
+
+static void write_models(struct document *doc, const struct run *run)
+{
+    struct table table =
+        TABLE(doc, "<case", "<model", "server ns", "model ns", "<model's time over server's");
+
+    for (const struct row *row = run->rows; row < run->rows + run->row_count; row++) {
+        const struct contest *contest = case_contest(row->of, row->threads);
+        const struct row *server = contest_row(contest, "postgres");
+
+        if (server == NULL || !starts_with(row->kernel, "pg-model"))
+            continue;
+        table_add(&table, contest_title(&doc->pool, contest));
+        table_add(&table, row->kernel);
+        add_median(&table, server, Q_TIME);
+        add_median(&table, row, Q_TIME);
+        table_add(&table, format_ratio(speedup(row, server, Q_TIME)).text);
+    }
+    if (table.count == table.columns)
+        return;
+    document_heading(doc, 2, "How far the models are from the server");
+    document_paragraph(
+        doc, "A model above 1x is slower than the server, and flatters what is measured against it.");
+    table_write(&table);
+}
+
+void summary_tables(struct document *doc, const struct run *run)
+{
+    const bool show_all = run->row_count <= ALL_ROWS_SHOWN_MAX;
+
+    write_models(doc, run);
+    for (const struct run_suite *suite = run->suites; suite < run->suites + run->suite_count; suite++) {
+        document_heading(doc, 2, "Suite %s", suite->name);
+        for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
+            if (case_stands_alone(bench) || (show_all && bench->contests->count > 1))
+                write_case(doc, bench, show_all);
+        for (const struct sweep *sweep = suite->sweeps; sweep < suite->sweeps + suite->sweep_count; sweep++) {
+            if (sweep_is_core_to_core(sweep))
+                write_core_to_core(doc, sweep);
+            else if (sweep->count > 1 ||
+                     !(sweep->first->headline || (show_all && sweep->first->contests->count > 1)))
+                write_sweep(doc, sweep);
+        }
+    }
+}
+
+void summary_headlines(struct document *doc, const struct run *run)
+{
+    struct table table = TABLE(doc, "<case", "<baseline", "ns", "auto ns", "<steady", "<one scan");
+
+    for (const struct run_case *bench = run->cases; bench < run->cases + run->case_count; bench++) {
+        for (size_t i = 0; bench->headline && i < bench->contest_count; i++) {
+            const struct contest *contest = &bench->contests[i];
+            const struct row *row = contest_row(contest, "auto");
+
+            if (row == NULL || contest->baseline == NULL || !contest_is_key(contest))
+                continue;
+            table_add(&table, contest_title(&doc->pool, contest));
+            table_add(&table, contest->baseline->kernel);
+            add_median(&table, contest->baseline, Q_TIME);
+            add_median(&table, row, Q_TIME);
+            add_speedup(&table, contest, row, Q_TIME);
+            add_speedup(&table, contest, row, Q_ONE_SCAN);
+        }
+    }
+    if (table.count == table.columns)
+        return;
+    document_heading(doc, 2, "Headline cases: auto's speed-up over the baseline, with 95%% intervals");
+    table_write(&table);
+}
