@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <ini.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "base/random.h"
+#include "words.h"
 
 struct parser {
     const struct settings_schema *schema;
@@ -94,11 +94,8 @@ static bool refuse_key(const struct settings_schema *schema, const char *key, st
 {
     char keys[sizeof err->message / 2] = "";
 
-    for (size_t i = 0; i < schema->count; i++) {
-        const size_t used = strlen(keys);
-
-        snprintf(keys + used, sizeof keys - used, "%s%s", i > 0 ? ", " : "", schema->settings[i].key);
-    }
+    for (size_t i = 0; i < schema->count; i++)
+        list_append(keys, sizeof keys, schema->settings[i].key);
     return error_set(err, ERROR_INPUT, "unknown key \"%s\"; allowed: %s", key, keys);
 }
 

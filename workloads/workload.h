@@ -4,28 +4,57 @@
 #include "base/random.h"
 #include "scene.h"
 
+#define WORKLOAD_PAGES_MAX (1u << 23)
+#define WORKLOAD_ROW_BYTES_MAX 8160u
+#define WORKLOAD_RUNNING_MAX (1u << 18) /* PostgreSQL's limit on backends */
+
 struct workload {
     uint32_t pages;                /* full pages to leave; with 0, only logs and a snapshot are made */
     uint32_t row_bytes;            /* a tuple with its header: 36 for three integers, 185 to a page */
     uint32_t rows_per_transaction; /* 0 loads the whole table in one */
+    uint32_t first_xid;            /* where history starts */
     uint32_t history;              /* transactions that ended first, leaving only their clog status */
 
-    uint32_t aborted;     /* of transactions */
-    uint32_t deleted;     /* of rows, by one later transaction that commits */
-    uint32_t multixact;   /* of rows, updated while locked, so that xmax is a multixact with an updater */
+    uint32_t aborted;    /* of transactions */
+    uint32_t savepoints; /* of the table's transactions, which write under a sub-XID */
+
+    /* Of rows. A row meets at most one of these five, so together they may not pass 100%. */
+    uint32_t deleted;      /* by one later transaction that commits */
+    uint32_t updated;      /* the new version is the next row */
+    uint32_t multixact;    /* updated while locked, so that xmax is a multixact with an updater */
+    uint32_t locked;       /* by one transaction, as a foreign-key check does */
+    uint32_t share_locked; /* by two, so that xmax is a multixact that only locks */
+
     uint32_t hinted;      /* of rows, which a reader has already visited */
-    uint32_t all_visible; /* of pages, which vacuum has cleaned and flagged */
+    uint32_t all_visible; /* of pages, which vacuum has cleaned, and flagged unless the window forbids it */
+    uint32_t frozen;      /* of the pages that vacuum has cleaned */
 
     uint32_t running; /* top-level transactions still running at the snapshot, spread over the window */
-    uint32_t window;  /* xmax - xmin; 0 with some running makes it cover the XID of every row */
-    bool overflowed;  /* one of the running transactions has more than 64 sub-XIDs */
+    /*
+     * xmax - xmin, not counting the special XIDs if it wraps; 0 with some running makes it cover the XID of
+     * every row. With no pages and no overflow, clog leaves out a window wider than 2^23.
+     */
+    uint32_t window;
+    uint32_t ended_later; /* of those running, which have ended since, so that their rows can be hinted */
+    bool overflowed;      /* one of the running transactions has more than 64 sub-XIDs */
+    bool standby;         /* the snapshot is taken in recovery */
 };
 
 /* One transaction's worth of hinted three-integer rows on 64 pages, and nobody running. */
 struct workload workload_defaults(void);
+
+/* Refuses fields that are out of range or cannot hold together. */
+bool workload_check(const struct workload *workload, struct error *err);
 
 /* The most memory that workload_play() takes. */
 uint64_t workload_bytes(const struct workload *workload);
 
 /* The same workload and seed give the same bytes on every host. Release the scene with scene_free(). */
 bool workload_play(struct scene *scene, const struct workload *workload, uint64_t seed, struct error *err);
+
+/*
+ * Also says which rows the snapshot should see, from what each transaction did and without the visibility
+ * rule. visible gets an entry for each line pointer of each page, in order.
+ */
+bool workload_play_recorded(struct scene *scene, const struct workload *workload, uint64_t seed,
+                            bool *visible, struct error *err);

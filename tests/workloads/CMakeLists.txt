@@ -1,0 +1,1 @@
+add_unit_test(simulator SOURCES simulator.c LIBRARIES workloads)

@@ -1,0 +1,132 @@
+#include "source.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "capture/reader.h"
+#include "file.h"
+#include "presets.h"
+#include "settings.h"
+#include "words.h"
+#include "workload_file.h"
+
+#define EXTENSION ".ini"
+
+const char *preset_name(size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (presets[i].name == NULL)
+            return NULL;
+    return presets[index].name;
+}
+
+static const struct preset *preset_named(const char *name)
+{
+    for (const struct preset *preset = presets; preset->name != NULL; preset++)
+        if (strcasecmp(preset->name, name) == 0)
+            return preset;
+    return NULL;
+}
+
+/* Keeps only what is safe in a row's name, which --filter matches and slashes divide. */
+static void take_name(struct source *source, const char *path)
+{
+    size_t end = strlen(path);
+
+    while (end > 0 && path[end - 1] == '/')
+        end--;
+    const char *slash = memrchr(path, '/', end);
+    const char *name = slash == NULL ? path : slash + 1;
+    size_t length = (size_t)(path + end - name);
+
+    if (length > strlen(EXTENSION) && strcasecmp(name + length - strlen(EXTENSION), EXTENSION) == 0)
+        length -= strlen(EXTENSION);
+    if (strspn(name, ".") >= length) {
+        strcpy(source->name, "capture");
+        return;
+    }
+    for (size_t i = 0; i < min_u64(length, sizeof source->name - 1); i++)
+        source->name[i] = isalnum((unsigned char)name[i]) || strchr("._", name[i]) != NULL ? name[i] : '-';
+}
+
+static bool open_text(struct source *source, const char *text, struct error *err)
+{
+    if (!workload_parse(&source->workload, text, strlen(text), err))
+        return false;
+    source->bytes = workload_bytes(&source->workload);
+    source->page_count = source->workload.pages;
+    return true;
+}
+
+static bool open_file(struct source *source, struct error *err)
+{
+    size_t length;
+    char *text = file_read_text(source->argument, SETTINGS_BYTES_MAX, &length, err);
+    const bool opened = text != NULL && open_text(source, text, err);
+
+    free(text);
+    return opened || error_locate(err, "%s", source->argument);
+}
+
+static bool open_capture(struct source *source, struct error *err)
+{
+    struct capture capture;
+
+    if (!capture_open(&capture, source->argument, err))
+        return false;
+    source->is_capture = true;
+    source->page_count = capture.scene.page_count;
+    source->bytes = source->page_count * PAGE_BYTES + capture.log_bytes;
+    capture_close(&capture);
+    return true;
+}
+
+static bool refuse_unknown(const char *argument, struct error *err)
+{
+    char names[sizeof err->message / 2] = "";
+
+    for (const struct preset *preset = presets; preset->name != NULL; preset++)
+        list_append(names, sizeof names, preset->name);
+    return error_set(err, ERROR_INPUT, "%s: no such preset, file or capture; the presets are %s", argument,
+                     names);
+}
+
+bool source_open(struct source *source, const char *argument, struct error *err)
+{
+    const struct preset *preset = preset_named(argument);
+    struct stat status;
+    const bool is_directory = stat(argument, &status) == 0 && S_ISDIR(status.st_mode);
+
+    *source = (struct source){.argument = argument};
+    take_name(source, preset != NULL ? preset->name : argument);
+    if (preset == NULL && !file_exists(argument))
+        return refuse_unknown(argument, err);
+    if (preset == NULL)
+        return is_directory ? open_capture(source, err) : open_file(source, err);
+    if (file_exists(is_directory ? path_join(argument, "PG_VERSION").text : argument))
+        return error_set(err, ERROR_INPUT,
+                         "%s is both a preset and a %s here; write ./%s for that, or rename it", argument,
+                         is_directory ? "capture" : "file", argument);
+    return open_text(source, preset->text, err);
+}
+
+bool source_load(struct scene *scene, const struct source *source, uint64_t seed, struct error *err)
+{
+    struct capture capture;
+
+    if (!source->is_capture)
+        return workload_play(scene, &source->workload, seed, err);
+    *scene = (struct scene){0};
+    if (!capture_open(&capture, source->argument, err))
+        return false;
+    const bool loaded = capture_load_pages(&capture, err);
+
+    if (loaded) {
+        *scene = capture.scene;
+        capture.scene = (struct scene){0};
+    }
+    capture_close(&capture);
+    return loaded;
+}

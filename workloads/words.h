@@ -1,0 +1,13 @@
+/* Pieces of messages. */
+#pragma once
+
+#include <stdio.h>
+#include <string.h>
+
+/* Adds an item to a list with commas, cutting it short if there is no more room. */
+static inline void list_append(char *list, size_t room, const char *item)
+{
+    const size_t used = strlen(list);
+
+    snprintf(list + used, room - used, "%s%s", used > 0 ? ", " : "", item);
+}

@@ -1,0 +1,89 @@
+#include "workload_file.h"
+
+#include "mvcc/xid.h"
+#include "settings.h"
+
+#define KEY(name, kind, least, most)                                                                         \
+    {                                                                                                        \
+#name, kind, least, most, offsetof(struct workload, name)                                            \
+    }
+#define COUNT(name, least, most) KEY(name, SETTING_COUNT, least, most)
+#define SHARE(name) KEY(name, SETTING_SHARE, 0, 0)
+#define FLAG(name) KEY(name, SETTING_FLAG, 0, 0)
+
+static const struct setting keys[] = {
+    COUNT(pages, 1,
+          UINT32_MAX), /* workload_check() has a lower limit, and says what memory more would need */
+    COUNT(row_bytes, TUPLE_MIN_BYTES, WORKLOAD_ROW_BYTES_MAX),
+    COUNT(rows_per_transaction, 0, UINT32_MAX),
+    COUNT(first_xid, XID_FIRST_NORMAL, UINT32_MAX),
+    COUNT(history, 0, INT32_MAX),
+    SHARE(aborted),
+    SHARE(savepoints),
+    SHARE(deleted),
+    SHARE(updated),
+    SHARE(multixact),
+    SHARE(locked),
+    SHARE(share_locked),
+    SHARE(hinted),
+    SHARE(all_visible),
+    SHARE(frozen),
+    COUNT(running, 0, WORKLOAD_RUNNING_MAX),
+    COUNT(window, 0, INT32_MAX),
+    SHARE(ended_later),
+    FLAG(overflowed),
+    FLAG(standby),
+};
+
+/* The simulator would play these, but the key would silently do nothing. */
+static bool check_effect(const struct workload *workload, struct error *err)
+{
+    if (workload->overflowed && workload->running == 0)
+        return error_set(err, ERROR_INPUT,
+                         "overflowed needs a transaction to overflow; set running to 1 or more");
+    if (workload->frozen > 0 && workload->all_visible == 0)
+        return error_set(err, ERROR_INPUT,
+                         "frozen is a share of the vacuumed pages; set all_visible above 0%%");
+    return true;
+}
+
+/* Adds the line of the first key that the message names and the file sets. */
+static bool locate_key(const struct setting_value *values, struct error *err)
+{
+    const char *first = NULL;
+    unsigned line = 0;
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *named = strstr(err->message, keys[i].key);
+
+        if (values[i].value != 0 && named != NULL && (first == NULL || named < first)) {
+            first = named;
+            line = values[i].line;
+        }
+    }
+    return line != 0 && error_locate(err, "line %u", line);
+}
+
+bool workload_parse(struct workload *workload, const char *text, size_t length, struct error *err)
+{
+    struct setting_value values[COUNT_OF(keys)];
+    bool any_set = false;
+
+    *workload = workload_defaults();
+    if (!settings_parse(&(struct settings_schema){keys, COUNT_OF(keys), false}, text, length, values, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        uint8_t *field = (uint8_t *)workload + keys[i].field;
+
+        if (values[i].line == 0)
+            continue;
+        any_set = true;
+        if (keys[i].kind == SETTING_FLAG)
+            *(bool *)field = values[i].value != 0;
+        else
+            store_u32(field, (uint32_t)values[i].value);
+    }
+    if (!any_set)
+        return error_set(err, ERROR_INPUT, "it sets no key; start from a copy of a preset");
+    return (workload_check(workload, err) && check_effect(workload, err)) || locate_key(values, err);
+}
