@@ -5,10 +5,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lock/build.h"
+
+#define lwlock_acquire THIS_BUILD(lwlock_acquire)
+#define lwlock_try THIS_BUILD(lwlock_try)
+#define lwlock_release THIS_BUILD(lwlock_release)
+#define lwlock_join_group THIS_BUILD(lwlock_join_group)
+
+struct lwlock_waiter;
+
 /* All zero is a free lock. */
 struct lwlock {
     _Atomic uint32_t state;
-    _Atomic uint32_t wakeups;
+    struct lwlock_waiter *last; /* the wait queue is a ring, oldest after last */
 };
 
 enum lwlock_mode {
@@ -19,3 +28,28 @@ enum lwlock_mode {
 void lwlock_acquire(struct lwlock *lock, enum lwlock_mode mode);
 bool lwlock_try(struct lwlock *lock, enum lwlock_mode mode);
 void lwlock_release(struct lwlock *lock, enum lwlock_mode mode);
+
+/* Those who found a lock busy and left their work to the first of them. All zero is an empty group. */
+struct lwlock_group {
+    struct lwlock_waiter *_Atomic newest;
+};
+
+typedef void lwlock_work_fn(void *argument);
+
+/*
+ * Returns once work(argument) has run under the exclusive lock, in this thread or in the group's leader.
+ * Every member of a group must pass the same lock and work.
+ */
+void lwlock_join_group(struct lwlock *lock, struct lwlock_group *group, lwlock_work_fn *work, void *argument);
+
+/* PostgreSQL's group update: joins the group only if the lock is busy. */
+static inline void lwlock_run_or_join(struct lwlock *lock, struct lwlock_group *group, lwlock_work_fn *work,
+                                      void *argument)
+{
+    if (!lwlock_try(lock, LWLOCK_EXCLUSIVE)) {
+        lwlock_join_group(lock, group, work, argument);
+        return;
+    }
+    work(argument);
+    lwlock_release(lock, LWLOCK_EXCLUSIVE);
+}

@@ -1,0 +1,28 @@
+/*
+ * The history checker. Threads play random transactions on a manager and note what they saw; afterwards the
+ * notes are held against the rules of snapshot isolation.
+ */
+#pragma once
+
+#include "xid/manager.h"
+
+struct history_plan {
+    const struct xact_design *design;
+    unsigned players;
+    unsigned transactions; /* for each player; verifying takes time in the square of the total */
+    uint64_t first_xid;
+    uint64_t seed;
+};
+
+struct history;
+
+/* Returns NULL on failure. */
+struct history *history_create(const struct history_plan *plan, struct error *err);
+
+/* Call once for each player, all at the same time: each waits for the others to arrive. */
+void history_play(void *history, unsigned player);
+
+/* After all have played. The error names the first rule that was broken. */
+bool history_verify(struct history *history, struct error *err);
+
+void history_free(struct history *history);

@@ -1,0 +1,125 @@
+/*
+ * XID leases: a session takes a block of XIDs under a lock, then uses them in order without it. A lease ends
+ * on a round number, so no two sessions share a byte of clog, nor a cache line once leases have grown.
+ *
+ * Invariant: an XID below `next` has ended or will never be used, unless it is in a holder's lease at or
+ * after that holder's cursor. So unused XIDs count as running. Plain batches forget them: a snapshot's xmax
+ * passes over one, and the transaction that uses it later is taken for aborted.
+ *
+ * An idle holder would pin the horizon, so sweeps take its lease back. Owner and sweeper both go through the
+ * claim word by read-modify-write. With a plain store, the owner could start on an XID that was just given
+ * up.
+ */
+#pragma once
+
+#include "lock/build.h"
+#include "lock/race.h"
+#include "xid/manager.h"
+
+#define leases_bytes THIS_BUILD(leases_bytes)
+#define leases_start THIS_BUILD(leases_start)
+#define leases_sweep THIS_BUILD(leases_sweep)
+#define lease_draw THIS_BUILD(lease_draw)
+#define lease_draw_child THIS_BUILD(lease_draw_child)
+#define lease_abort_children THIS_BUILD(lease_abort_children)
+
+#define LEASE_XIDS_MIN 4u        /* one byte of clog */
+#define LEASE_XIDS_MAX 4096u     /* 1 KiB of it; rounding its end can make any lease up to twice its size */
+#define LEASE_XIDS_SPILL 64u     /* the least that a transaction gets when it outgrows a lease */
+#define LARGE_LEASE_HOLDERS 512u /* further holders get no more than a spill, which bounds a snapshot */
+#define LEASE_LAG_MAX 65536u     /* after a sweep, no transaction starts on a lease further behind */
+
+enum lease_claim {
+    CLAIM_NONE, /* the session holds no lease */
+    CLAIM_IDLE,
+    CLAIM_BUSY, /* a transaction is using it */
+};
+
+/* What others read of a holder. Only the cursor changes without the lock. */
+struct lease {
+    _Atomic uint64_t cursor; /* the holder's XIDs before this one have ended */
+    _Atomic uint64_t start;  /* the lease is [start, end) */
+    _Atomic uint64_t end;
+    _Atomic uint64_t earlier_end; /* a transaction that began before start also has [cursor, earlier_end) */
+    _Atomic bool overflowed;      /* and, if this is set, sub-XIDs between earlier_end and start */
+    uint64_t swept_cursor;        /* as the last sweep saw it */
+};
+
+struct lease_session {
+    _Alignas(CACHE_ALIGN) struct xact_session base;
+    _Atomic unsigned claim;
+    _Atomic bool recalled; /* the lease lags, so the next transaction must not use it */
+    uint32_t size;         /* of the last lease */
+    uint64_t next;         /* the unused part is [next, end) */
+    uint64_t end;
+    uint64_t snapshots;   /* that listed leased XIDs, since the last lease */
+    uint64_t lease_reads; /* by its snapshots, since it last thought of sweeping */
+    uint64_t sweeps_seen;
+    _Alignas(CACHE_ALIGN) struct lease lease;
+};
+
+struct leases {
+    struct xact_manager base;
+    _Alignas(CACHE_ALIGN) _Atomic unsigned gate; /* snapshots that have asked for quiet */
+
+    /* These are lease-csn's. */
+    _Alignas(CACHE_ALIGN) _Atomic uint64_t last_commit;
+    _Alignas(CACHE_ALIGN) _Atomic uint64_t known_xmin;
+
+    /* The lock is a sequence lock: odd while held. What it guards is stored with release order. */
+    _Alignas(CACHE_ALIGN) _Atomic uint64_t version;
+    _Atomic uint64_t next;
+    _Atomic uint64_t sweeps;
+    _Atomic unsigned holder_count;
+    struct lease_session *_Atomic holders[];
+};
+
+static inline struct leases *leases_of(const struct xact_session *session)
+{
+    return (struct leases *)session->manager;
+}
+
+static inline void leases_wait_at_gate(const struct leases *leases)
+{
+    for (unsigned spins = 0; UNLIKELY(load_relaxed(&leases->gate) != 0);)
+        spin_wait(&spins);
+}
+
+static inline void lease_record(const struct xact_session *session, unsigned first_child,
+                                enum xact_status status)
+{
+    for (unsigned i = first_child; i < session->child_count; i++)
+        xact_log_record(&session->manager->log, session->children[i], status);
+}
+
+/* Writes clog for a whole transaction. */
+ALWAYS_INLINE void lease_record_tree(const struct xact_session *session, enum xact_status status)
+{
+    if (status == XACT_UNRECORDED)
+        return;
+    lease_record(session, 0, status);
+    xact_log_record(&session->manager->log, session->xid, status);
+}
+
+/* One store takes the transaction and all its children out of the running set. */
+ALWAYS_INLINE void lease_leave(struct xact_session *session)
+{
+    struct lease_session *self = (struct lease_session *)session;
+
+    RACE_POINT();
+    store_release(&self->lease.cursor, self->next);
+    RACE_POINT();
+    store_release(&self->claim, CLAIM_IDLE);
+}
+
+size_t leases_bytes(const struct xact_config *config);
+void leases_start(struct xact_manager *manager);
+uint64_t lease_draw(struct xact_session *session);
+uint64_t lease_draw_child(struct xact_session *session, uint64_t parent);
+void lease_abort_children(struct xact_session *session, unsigned first_child);
+
+/*
+ * Takes back each idle lease that lags, or has not moved since the last sweep, and recalls busy ones that
+ * lag. Returns the oldest XID that still counts as running.
+ */
+uint64_t leases_sweep(struct xact_manager *manager);

@@ -1,0 +1,81 @@
+/* Histories in which threads are made to lose their CPU at the race points. */
+#include <string.h>
+#include <unistd.h>
+
+#include "base/random.h"
+#include "lock/race.h"
+#include "players.h"
+#include "unit.h"
+#include "unsound.h"
+
+#define SEEDS_TO_CATCH 200u
+
+/* A sleep, because a yield on a loaded machine can give away a whole time slice. */
+void race_pause(void)
+{
+    static _Atomic uint64_t threads_seen;
+    static _Thread_local struct rng rng;
+
+    if (rng.state == 0)
+        rng.state = mix_bits(1 + atomic_fetch_add_explicit(&threads_seen, 1, memory_order_relaxed));
+    if (rng_chance(&rng, PERCENT(4)))
+        usleep(rng_below(&rng, 50));
+}
+
+UNIT_TEST(sound_kernels_pass_across_the_wrap)
+{
+    expect_sound_histories((struct history_plan){NULL, 4, 64, JUST_BEFORE_WRAP, 1}, ANY_CPU);
+}
+
+UNIT_TEST(sound_kernels_pass_with_eight_threads_on_one_cpu)
+{
+    expect_sound_histories((struct history_plan){NULL, 8, 16, CLOG_XIDS_PER_PAGE - 200, 2}, ONE_CPU);
+}
+
+/* Passes once some seed fails with a message that holds the symptom. */
+static void expect_caught(enum flaw flaw, const char *symptom)
+{
+    const struct xact_design design = flawed_design(flaw);
+    struct error err = {0};
+
+    for (unsigned seed = 0; seed < SEEDS_TO_CATCH; seed++)
+        if (!history_is_sound(&(struct history_plan){&design, 4, 32, 1000, seed}, ANY_CPU, &err) &&
+            strstr(err.message, symptom) != NULL)
+            return;
+    fail_msg("no history showed '%s'; the last failure was '%s'", symptom, err.message);
+}
+
+UNIT_TEST(a_bare_fetch_add_loses_committed_rows)
+{
+    expect_caught(FLAW_BARE_FETCH_ADD, "for aborted, and then it committed");
+}
+
+UNIT_TEST(plain_batches_let_rows_appear_in_a_snapshot)
+{
+    expect_caught(FLAW_PLAIN_BATCHES, "visible in a snapshot taken before it committed");
+}
+
+UNIT_TEST(each_other_rule_has_teeth)
+{
+    expect_caught(FLAW_RACY_COUNTER, "assigned twice");
+    expect_caught(FLAW_STALE_SNAPSHOTS, "missing from a snapshot begun after");
+    expect_caught(FLAW_TORN_SNAPSHOTS, "disagree on the commit order");
+    expect_caught(FLAW_UNSTEADY_ANSWERS, "changed its answer");
+    expect_caught(FLAW_LOST_OVERFLOW, "a snapshot");
+    expect_caught(FLAW_HIDDEN_XMIN, "passed the xmin of a live snapshot");
+    expect_caught(FLAW_HASTY_HORIZON, "passed running XID");
+    expect_caught(FLAW_STUCK_HORIZON, "stays behind");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sound_kernels_pass_across_the_wrap),
+        cmocka_unit_test(sound_kernels_pass_with_eight_threads_on_one_cpu),
+        cmocka_unit_test(a_bare_fetch_add_loses_committed_rows),
+        cmocka_unit_test(plain_batches_let_rows_appear_in_a_snapshot),
+        cmocka_unit_test(each_other_rule_has_teeth),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
