@@ -1,0 +1,76 @@
+#include "world.h"
+
+#define EPOCH (UINT64_C(1) << 32)
+
+UNIT_TEST(order_is_modulo_2_32)
+{
+    assert_true(xid_precedes(50, 100));
+    assert_true(xid_precedes(100, 150) && !xid_precedes(150, 100));
+    assert_true(xid_precedes(3000000000, 100));
+    assert_false(xid_precedes(100, 100));
+    assert_true(xid_precedes(4294967295, 3) && xid_at_or_after(3, 4294967295));
+    assert_true(xid_precedes(100, 100 + (1u << 31)) && xid_precedes(100 + (1u << 31), 100));
+}
+
+UNIT_TEST(special_xids_are_older_than_all)
+{
+    for (uint32_t special = XID_INVALID; special < XID_FIRST_NORMAL; special++) {
+        assert_true(xid_precedes(special, 4294967295) && xid_precedes(special, special + 1));
+        assert_false(xid_precedes(4294967295, special));
+    }
+}
+
+UNIT_TEST(the_successor_skips_special_xids)
+{
+    assert_int_equal(xid_next(100), 101);
+    assert_int_equal(xid_next(4294967295), 3);
+    assert_int_equal(full_xid_next(4294967295), 4294967299);
+}
+
+UNIT_TEST(widening_takes_the_epoch_of_the_next_xid)
+{
+    assert_int_equal(xid_widen(100, 5 * EPOCH + 100), 5 * EPOCH + 100);
+    assert_int_equal(xid_widen(101, 5 * EPOCH + 100), 4 * EPOCH + 101);
+    assert_int_equal(xid_widen(XID_FROZEN, 5 * EPOCH + 100), XID_FROZEN);
+    assert_int_equal(xid_widen(200, 100), 200);
+}
+
+UNIT_TEST(age_is_signed)
+{
+    assert_int_equal(xid_age(4294967290, 10), 16);
+    assert_int_equal(xid_age(110, 100), -10);
+    assert_int_equal(xid_age(XID_FROZEN, 100), INT32_MAX);
+}
+
+UNIT_TEST(limits_follow_the_oldest_unfrozen_xid)
+{
+    const struct xid_limits limits = xid_limits_from(412349812, XID_DEFAULT_FREEZE_MAX_AGE);
+
+    assert_int_equal(limits.vacuum, 612349812);
+    assert_int_equal(limits.warn, 2519833459);
+    assert_int_equal(limits.stop, 2556833459);
+    assert_int_equal(limits.wrap, 2559833459);
+}
+
+UNIT_TEST(a_limit_steps_off_the_special_xids)
+{
+    assert_int_equal(xid_limits_from(4294967295, 2).vacuum, 4);
+    assert_int_equal(xid_limits_from(2147483649, 2).wrap, 3);
+    assert_int_equal(xid_limits_from(2147483649 + 3000000, 2).stop, 4294967293);
+    assert_int_equal(xid_limits_from(2147483651 + 40000000, 2).warn, 4294967295);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(order_is_modulo_2_32),
+        cmocka_unit_test(special_xids_are_older_than_all),
+        cmocka_unit_test(the_successor_skips_special_xids),
+        cmocka_unit_test(widening_takes_the_epoch_of_the_next_xid),
+        cmocka_unit_test(age_is_signed),
+        cmocka_unit_test(limits_follow_the_oldest_unfrozen_xid),
+        cmocka_unit_test(a_limit_steps_off_the_special_xids),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
