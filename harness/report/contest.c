@@ -7,9 +7,9 @@
 
 static const struct estimate unknown = {NAN, NAN, NAN};
 
-bool row_is_ceiling(const struct row *row)
+bool kernel_is_ceiling(const char *kernel)
 {
-    return kernel_is_limit((struct kernel_id){.name = row->kernel});
+    return kernel_is_limit((struct kernel_id){.name = kernel});
 }
 
 bool row_is_yardstick(const struct row *row)
@@ -109,7 +109,7 @@ bool contest_has(const struct contest *contest, enum quantity quantity)
 
 static bool competes(const struct row *row, const struct row *left_out, enum quantity time)
 {
-    return row != left_out && !row_is_ceiling(row) && row->median[time] > 0;
+    return row != left_out && !kernel_is_ceiling(row->kernel) && row->median[time] > 0;
 }
 
 static const struct row *fastest(const struct contest *contest, const struct row *left_out,
@@ -147,6 +147,13 @@ struct standing contest_standing(const struct contest *contest, enum quantity ti
     return rivals > 0 ? standing : (struct standing){0};
 }
 
+const char *standing_text(struct pool *pool, struct standing standing)
+{
+    if (standing.leader == NULL)
+        return "";
+    return pool_printf(pool, "%s%s", standing.leader->kernel, standing.tied.count > 0 ? "~" : "");
+}
+
 const char *contest_title(struct pool *pool, const struct contest *contest)
 {
     if (contest->threads == 1 && contest->of->contest_count == 1)
@@ -168,4 +175,19 @@ bool case_stands_alone(const struct run_case *bench)
 bool contest_is_key(const struct contest *contest)
 {
     return contest->threads <= 2 || contest == &contest->of->contests[contest->of->contest_count - 1];
+}
+
+const struct contest *case_main_contest(const struct run_case *bench)
+{
+    const struct contest *chosen = bench->contests;
+
+    for (size_t i = 1; i < bench->contest_count; i++)
+        if (bench->contests[i].count >= chosen->count)
+            chosen = &bench->contests[i];
+    return chosen;
+}
+
+const char *on_threads(struct pool *pool, unsigned threads)
+{
+    return threads == 1 ? "" : pool_printf(pool, " on %u threads", threads);
 }

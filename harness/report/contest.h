@@ -5,7 +5,7 @@
 #include "report/statistics.h"
 #include "report/text.h"
 
-bool row_is_ceiling(const struct row *row);
+bool kernel_is_ceiling(const char *kernel);
 /* The server, a model of it or the plain rule: what our kernels are measured against. */
 bool row_is_yardstick(const struct row *row);
 /* Whether the middle half of its repetitions spans more than UNSTABLE_SPREAD of their median. */
@@ -40,6 +40,8 @@ struct standing {
 };
 
 struct standing contest_standing(const struct contest *contest, enum quantity time);
+/* The leader's name, with "~" after it if it is not clearly ahead. */
+const char *standing_text(struct pool *pool, struct standing standing);
 
 /* The title of its case, and the thread count unless that is the case's only one and is 1. */
 const char *contest_title(struct pool *pool, const struct contest *contest);
@@ -49,3 +51,7 @@ bool sweep_is_core_to_core(const struct sweep *sweep);
 bool case_stands_alone(const struct run_case *bench);
 /* Whether a summary shows this thread count: one, two and the most are enough. */
 bool contest_is_key(const struct contest *contest);
+/* The contest that speaks for a case: of those with the most kernels, the one with the most threads. */
+const struct contest *case_main_contest(const struct run_case *bench);
+/* " on 8 threads", or nothing for one. */
+const char *on_threads(struct pool *pool, unsigned threads);

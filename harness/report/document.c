@@ -182,24 +182,50 @@ static void measure_columns(const struct table *table, size_t *widths)
             widths[i] = max_u64(widths[i], text_columns(table->cells[i].text));
 }
 
-/* Narrows the gaps, and then the widest columns, which wrap. Returns the gap. */
+static size_t longest_word(const char *text)
+{
+    size_t longest = 0;
+
+    for (; *text != '\0'; text += strspn(text, " ")) {
+        longest = max_u64(longest, strcspn(text, " "));
+        text += strcspn(text, " ");
+    }
+    return longest;
+}
+
+/* Narrows the widest columns, none below its floor, until the line fits. Returns whether it does. */
+static bool narrow_columns(size_t *widths, const size_t *floors, size_t gap)
+{
+    for (;;) {
+        size_t total = 0, *widest = NULL;
+
+        for (size_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
+            total += widths[i] == 0 ? 0 : widths[i] + gap;
+            if (widths[i] > max_u64(floors[i], WRAPPED_COLUMN_MIN) && (widest == NULL || widths[i] > *widest))
+                widest = &widths[i];
+        }
+        if (total <= TEXT_WIDTH + gap || widest == NULL)
+            return total <= TEXT_WIDTH + gap;
+        --*widest;
+    }
+}
+
+/* Gives up, in turn: wide gaps, headings on one line, cells on one line, and whole words. Returns the gap. */
 static size_t fit_columns(const struct table *table, size_t *widths)
 {
-    for (size_t gap = 2;;) {
-        size_t total = 0, widest = 0;
+    size_t cells[TABLE_COLUMNS_MAX] = {0}, words[TABLE_COLUMNS_MAX] = {0}, none[TABLE_COLUMNS_MAX] = {0};
 
-        for (size_t i = 0; i < table->columns; i++) {
-            total += widths[i] == 0 ? 0 : widths[i] + gap;
-            if (widths[i] > widths[widest])
-                widest = i;
-        }
-        if (total <= TEXT_WIDTH + gap || widths[widest] <= WRAPPED_COLUMN_MIN)
-            return gap;
-        if (gap > 1 && total <= TEXT_WIDTH + table->columns)
-            gap--;
-        else
-            widths[widest]--;
+    for (size_t i = 0; i < table->count; i++) {
+        const size_t column = i % table->columns, word = longest_word(table->cells[i].text);
+
+        words[column] = max_u64(words[column], word);
+        cells[column] = max_u64(cells[column], i == column ? word : text_columns(table->cells[i].text));
     }
+    if (narrow_columns(widths, widths, 2))
+        return 2;
+    if (!narrow_columns(widths, cells, 1) && !narrow_columns(widths, words, 1))
+        narrow_columns(widths, none, 1);
+    return 1;
 }
 
 static void write_text_row(const struct table *table, const struct table_cell *cells, const size_t *widths,
@@ -268,7 +294,7 @@ void table_write(const struct table *table)
     struct document *doc = table->doc;
     size_t widths[TABLE_COLUMNS_MAX] = {0};
 
-    if (table->count == table->columns)
+    if (table->count == table->columns && doc->format != FORMAT_CSV)
         return;
     assert(table->count % table->columns == 0);
     measure_columns(table, widths);

@@ -53,5 +53,5 @@ struct table table_start(struct document *doc, const char *const *headings, size
 
 void table_add(struct table *table, const char *text);
 void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Writes nothing if there are no rows. */
+/* Except in CSV, writes nothing if there are no rows. */
 void table_write(const struct table *table);

@@ -11,6 +11,7 @@
 #define REPETITIONS_MAX 1000
 #define KERNELS_MAX 200 /* in one case */
 #define NAME_BYTES_MAX 255
+#define RUNS_MAX 1000 /* files given to one command */
 
 enum quantity {
     Q_TIME,

@@ -12,7 +12,7 @@
 #define RANK_TEST_MAX 30
 #define RANK_SUM_MAX (RANK_TEST_MAX * (RANK_TEST_MAX + 1) / 2)
 
-static int compare_doubles(const void *left, const void *right)
+int compare_doubles(const void *left, const void *right)
 {
     const double a = *(const double *)left, b = *(const double *)right;
 

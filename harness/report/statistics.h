@@ -30,6 +30,7 @@ enum verdict {
     VERDICT_COUNT,
 };
 
+int compare_doubles(const void *left, const void *right);
 /* Sorts in place. */
 struct sample_set sample_sorted(double *values, size_t count);
 double sample_quantile(struct sample_set sample, double share);

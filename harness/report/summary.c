@@ -98,9 +98,10 @@ void summary_key(struct document *doc)
     document_item(doc,
                   "The baseline is postgres (a real server's function) where that ran, else pg-model (our "
                   "model of it), else reference (the plain rule). auto is what the library picks here.");
-    document_item(doc,
-                  "\"steady\" leaves out the work done once per snapshot (\"prepare\"); \"one scan\" charges "
-                  "it to a single scan; \"break-even\" is the number of lookups that repays it.");
+    document_item(
+        doc,
+        "\"steady\" leaves out the work done once per snapshot (\"prepare\", in ns); \"one scan\" charges "
+        "it to a single scan; \"break-even\" is the number of lookups that repays it.");
     document_item(doc, "A ceiling (limit-*) shows what the hardware allows. It is not a correct kernel.");
     document_item(doc,
                   "A sweep shows auto and the fastest kernel at each point, marked ~ where it is not clearly "
@@ -125,4 +126,6 @@ void summary_write(struct document *doc, const struct run *run)
     summary_tables(doc, run);
     summary_skipped(doc, run);
     summary_key(doc);
+    document_heading(doc, 2, "Findings");
+    summary_findings(doc, run);
 }

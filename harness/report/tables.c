@@ -24,7 +24,8 @@ static void add_speedup(struct table *table, const struct contest *contest, cons
 
 static void add_kernel(struct table *table, const struct contest *contest, const struct row *row)
 {
-    table_addf(table, "%s%s", row->kernel, row_is_ceiling(row) && contest->count > 1 ? " (ceiling)" : "");
+    table_addf(table, "%s%s", row->kernel,
+               kernel_is_ceiling(row->kernel) && contest->count > 1 ? " (ceiling)" : "");
 }
 
 static void add_threads(struct table *table, const struct contest *contest, bool shown)
@@ -57,7 +58,7 @@ static void write_lookups(struct document *doc, const struct contest *contest)
 {
     const bool prepares = contest_has(contest, Q_PREPARE);
     struct table table = TABLE(doc, "<kernel", "ns", "M/s", "GB/s", prepares ? "<steady" : "<speed-up",
-                               "<one scan", "prepare ns", "break-even", "memory");
+                               "<one scan", "prepare", "break-even", "memory");
 
     for (const struct row *row = contest->rows; row < contest->rows + contest->count; row++) {
         const double lookups = break_even(contest->baseline, row);
@@ -118,15 +119,6 @@ static void write_case(struct document *doc, const struct run_case *bench, bool 
         document_paragraph(doc, "Oversubscribed (!): there were more threads than CPUs.");
 }
 
-/* "~" marks a leader that is not clearly ahead. */
-static void add_leader(struct table *table, struct standing standing)
-{
-    if (standing.leader == NULL)
-        table_add(table, "");
-    else
-        table_addf(table, "%s%s", standing.leader->kernel, standing.tied.count > 0 ? "~" : "");
-}
-
 /* The row that a sweep's line is about: `auto`, or the fastest where the suite has no such kernel. */
 static const struct row *featured_row(const struct contest *contest)
 {
@@ -151,7 +143,7 @@ static void add_point(struct table *table, const struct contest *contest, bool t
     if (standing.leader == NULL && !has_auto)
         add_kernel(table, contest, row);
     else
-        add_leader(table, standing);
+        table_add(table, standing_text(&table->doc->pool, standing));
     add_median(table, has_auto ? standing.leader : row, Q_TIME);
     table_add(table, format_number(row->median[Q_BANDWIDTH] / 1e9).text);
 }

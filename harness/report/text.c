@@ -75,14 +75,19 @@ struct brief format_percent(double share)
     return isfinite(share) ? briefly("%.0f%%", 100 * share) : (struct brief){""};
 }
 
+static struct brief format_factor(double value)
+{
+    return value >= 0.1 && value < 1 ? briefly("%.2f", value) : format_number(value);
+}
+
 struct brief format_ratio(struct estimate ratio)
 {
     if (!isfinite(ratio.value))
         return (struct brief){""};
     if (!isfinite(ratio.low))
-        return briefly("%sx", format_number(ratio.value).text);
-    return briefly("%sx (%s-%s)", format_number(ratio.value).text, format_number(ratio.low).text,
-                   format_number(ratio.high).text);
+        return briefly("%sx", format_factor(ratio.value).text);
+    return briefly("%sx (%s-%s)", format_factor(ratio.value).text, format_factor(ratio.low).text,
+                   format_factor(ratio.high).text);
 }
 
 bool axis_is_percent(const char *axis)

@@ -1,0 +1,339 @@
+/* Sentences worked out from a run. A kernel is only said to win where every paired interval agrees. */
+#include <math.h>
+
+#include "report/contest.h"
+#include "report/summary.h"
+
+#define NAMES_SHOWN 4
+#define WINNERS_MAX 12
+#define CLIFF_FACTOR 3
+
+static const struct run_case *suite_end(const struct run_suite *suite)
+{
+    return suite->cases + suite->case_count;
+}
+
+/* A suite is judged by its headline cases, or if the run has none, by the cases outside sweeps. */
+static bool has_headline(const struct run_suite *suite)
+{
+    for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++)
+        if (bench->headline)
+            return true;
+    return false;
+}
+
+static bool is_judged(const struct run_case *bench, bool headlines_only)
+{
+    return headlines_only ? bench->headline : case_stands_alone(bench);
+}
+
+static const char *case_label(struct pool *pool, const struct contest *contest)
+{
+    return pool_printf(pool, "%s%s", contest->of->name, on_threads(pool, contest->threads));
+}
+
+struct span {
+    double least;
+    double most;
+};
+
+static void widen(struct span *span, double value)
+{
+    *span = (struct span){fmin(span->least, value), fmax(span->most, value)};
+}
+
+static const char *span_text(struct pool *pool, struct span span)
+{
+    const struct brief least = format_number(span.least), most = format_number(span.most);
+
+    return pool_printf(pool, same_text(least.text, most.text) ? "%sx" : "%sx to %sx", least.text, most.text);
+}
+
+static void find_speedups(struct document *doc, const struct run_suite *suite, bool headlines_only)
+{
+    struct pool *pool = &doc->pool;
+    struct span steady = {NAN, NAN}, one_scan = {NAN, NAN};
+    struct name_list baselines = {0}, unproven = {0};
+    size_t count = 0;
+    bool prepares = false;
+
+    for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++) {
+        for (size_t i = 0; is_judged(bench, headlines_only) && i < bench->contest_count; i++) {
+            const struct contest *contest = &bench->contests[i];
+            const struct row *row = contest_row(contest, "auto"), *base = contest->baseline;
+            const double ratio = speedup(base, row, Q_TIME).value;
+
+            if (isnan(ratio) || !contest_is_key(contest))
+                continue;
+            count++;
+            prepares |= contest_has(contest, Q_PREPARE);
+            widen(&steady, ratio);
+            widen(&one_scan, speedup(base, row, Q_ONE_SCAN).value);
+            if (!name_list_has(&baselines, base->kernel))
+                name_list_add(&baselines, base->kernel);
+            if (!clearly_faster(row, base, Q_TIME) || !clearly_faster(row, base, Q_ONE_SCAN))
+                name_list_add(&unproven, case_label(pool, contest));
+        }
+    }
+    if (count == 0)
+        return;
+    const char *charged = pool_printf(pool, " in steady state, and %s with preparation charged to one scan",
+                                      span_text(pool, one_scan));
+    const char *doubt = pool_printf(pool, " It is not clearly faster%s on %s.", prepares ? " both ways" : "",
+                                    name_list_text(pool, &unproven, NAMES_SHOWN));
+
+    document_item(doc, "%s: auto runs at %s the speed of %s%s.%s", suite->name, span_text(pool, steady),
+                  name_list_text(pool, &baselines, 3), prepares && !isnan(one_scan.least) ? charged : "",
+                  unproven.count > 0 ? doubt : "");
+}
+
+/* The kernel; or its algorithm, where builds of that tie or by_algorithm is set; or NULL. */
+static const char *winner_name(struct pool *pool, struct standing standing, bool by_algorithm)
+{
+    if (standing.leader == NULL || !standing.algorithm_wins)
+        return NULL;
+    return by_algorithm || standing.tied.count > 0 ? row_algorithm(pool, standing.leader)
+                                                   : standing.leader->kernel;
+}
+
+/* Such as "bitmap on a and b; hash on c". Empty if no case had rivals. */
+static const char *winners_text(struct pool *pool, const struct run_suite *suite, bool headlines_only,
+                                enum quantity time)
+{
+    struct {
+        const char *name;
+        struct name_list cases;
+    } winners[WINNERS_MAX] = {0};
+    size_t count = 0;
+    const char *text = "";
+
+    for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++) {
+        if (!is_judged(bench, headlines_only))
+            continue;
+        const struct contest *contest = case_main_contest(bench);
+        const struct standing standing = contest_standing(contest, time);
+        const char *name = winner_name(pool, standing, false);
+        size_t i = 0;
+
+        if (standing.leader == NULL)
+            continue;
+        name = name != NULL ? pool_printf(pool, "%s is fastest", name)
+                            : pool_printf(pool, "%s leads, but not clearly,", standing.leader->kernel);
+        while (i < count && !same_text(winners[i].name, name))
+            i++;
+        if (i == WINNERS_MAX)
+            continue;
+        count += i == count;
+        winners[i].name = name;
+        name_list_add(&winners[i].cases, case_label(pool, contest));
+    }
+    for (size_t i = 0; i < count; i++)
+        text = pool_printf(pool, "%s%s%s on %s", text, i == 0 ? "" : "; ", winners[i].name,
+                           name_list_text(pool, &winners[i].cases, 2 * NAMES_SHOWN));
+    return text;
+}
+
+static void find_winners(struct document *doc, const struct run_suite *suite, bool headlines_only)
+{
+    const char *steady = winners_text(&doc->pool, suite, headlines_only, Q_TIME);
+    const char *one_scan = winners_text(&doc->pool, suite, headlines_only, Q_ONE_SCAN);
+
+    if (steady[0] == '\0')
+        return;
+    if (same_text(steady, one_scan) || one_scan[0] == '\0') {
+        document_item(doc, "%s: %s.", suite->name, steady);
+    } else {
+        document_item(doc, "%s, in steady state: %s.", suite->name, steady);
+        document_item(doc, "%s, for one scan: %s.", suite->name, one_scan);
+    }
+}
+
+static void find_break_even(struct document *doc, const struct run_suite *suite, bool headlines_only)
+{
+    struct name_list points = {0};
+
+    for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++) {
+        const struct row *row = contest_row(bench->contests, "auto"), *base = bench->contests->baseline;
+        const double lookups = break_even(base, row);
+
+        if (is_judged(bench, headlines_only) && lookups > 0 && clearly_faster(row, base, Q_TIME))
+            name_list_add(&points,
+                          pool_printf(&doc->pool, "%s on %s", format_count(lookups).text, bench->name));
+    }
+    if (points.count > 0)
+        document_item(doc, "%s: auto repays its preparation after this many lookups: %s.", suite->name,
+                      name_list_text(&doc->pool, &points, 2 * NAMES_SHOWN));
+}
+
+static void find_scaling(struct document *doc, const struct run_case *bench)
+{
+    static const char *const kernels[] = {"auto", "postgres", "pg-model"};
+    const struct contest *most = &bench->contests[bench->contest_count - 1];
+    struct name_list gains = {0};
+
+    for (size_t i = 0; i < COUNT_OF(kernels) && most->threads > 1; i++) {
+        const struct estimate gain =
+            speedup(contest_row(most, kernels[i]), contest_row(case_contest(bench, 1), kernels[i]), Q_RATE);
+
+        if (!isnan(gain.value))
+            name_list_add(&gains, pool_printf(&doc->pool, "%s for %s", format_ratio(gain).text, kernels[i]));
+    }
+    if (gains.count > 0)
+        document_item(doc, "%s: throughput on %u threads over that on one is %s.", bench->title,
+                      most->threads, name_list_text(&doc->pool, &gains, 3));
+}
+
+/* Neighbouring points of a sweep that one algorithm won. */
+struct reign {
+    const char *winner;
+    const struct contest *first;
+    const struct contest *last;
+};
+
+struct reigns {
+    struct reign items[WINNERS_MAX];
+    size_t count;
+    bool contested; /* more than one algorithm won somewhere */
+};
+
+static struct reigns find_reigns(struct pool *pool, const struct run_case *points, size_t count,
+                                 enum quantity time)
+{
+    const unsigned threads = case_main_contest(points)->threads;
+    struct reigns reigns = {0};
+    struct reign *open = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct contest *contest = case_contest(&points[i], threads);
+        const char *winner =
+            contest == NULL ? NULL : winner_name(pool, contest_standing(contest, time), true);
+
+        if (winner != NULL && open != NULL && same_text(open->winner, winner)) {
+            open->last = contest;
+        } else if (winner != NULL && reigns.count < WINNERS_MAX) {
+            open = &reigns.items[reigns.count++];
+            *open = (struct reign){winner, contest, contest};
+            reigns.contested |= !same_text(winner, reigns.items[0].winner);
+        } else {
+            open = NULL;
+        }
+    }
+    return reigns;
+}
+
+static const char *place_text(struct pool *pool, const struct contest *contest)
+{
+    const struct run_case *point = contest->of;
+    const bool along_y = point->y_name[0] != '\0';
+
+    return pool_printf(
+        pool, "%s",
+        format_on_axis(along_y ? point->y_name : point->x_name, along_y ? point->y : point->x).text);
+}
+
+static const char *reigns_text(struct pool *pool, const struct reigns *reigns)
+{
+    const char *text = "";
+
+    for (const struct reign *reign = reigns->items; reign < reigns->items + reigns->count; reign++) {
+        const bool same_winner = reign > reigns->items && same_text(reign->winner, reign[-1].winner);
+        const char *first = place_text(pool, reign->first);
+
+        if (same_winner)
+            text = pool_printf(pool, "%s and", text);
+        else
+            text =
+                pool_printf(pool, reign == reigns->items ? "%s%s is fastest" : "%s; %s", text, reign->winner);
+        text = reign->first == reign->last
+                   ? pool_printf(pool, "%s at %s", text, first)
+                   : pool_printf(pool, "%s from %s to %s", text, first, place_text(pool, reign->last));
+    }
+    return text;
+}
+
+static bool find_crossover(struct document *doc, const char *title, const struct run_case *points,
+                           size_t count)
+{
+    struct pool *pool = &doc->pool;
+    const struct reigns steady = find_reigns(pool, points, count, Q_TIME);
+    const struct reigns one_scan = find_reigns(pool, points, count, Q_ONE_SCAN);
+    const char *text = reigns_text(pool, &steady), *charged = reigns_text(pool, &one_scan);
+
+    if (!steady.contested)
+        return false;
+    const struct contest *turn = steady.items[steady.count - 1].first;
+    const struct row *winner = contest_standing(turn, Q_TIME).leader;
+    const double lookups = break_even(turn->baseline, winner);
+
+    if (lookups > 0 && isfinite(lookups))
+        text = pool_printf(pool, "%s. At %s, %s beats %s once a snapshot serves %s lookups", text,
+                           place_text(pool, turn), winner->kernel, turn->baseline->kernel,
+                           format_count(lookups).text);
+    if (!same_text(reigns_text(pool, &steady), charged))
+        text = pool_printf(pool, "%s. For one scan, %s", text,
+                           one_scan.count > 0 ? charged : "none clearly wins");
+    document_item(doc, "%s%s, by %s: %s.", title, on_threads(pool, turn->threads),
+                  axis_subject(pool, points->y_name[0] != '\0' ? points->y_name : points->x_name), text);
+    return true;
+}
+
+/* A map would take a sentence for each x, so this tells of its middle one, or the next with a crossover. */
+static void find_map_crossover(struct document *doc, const struct sweep *sweep)
+{
+    const struct run_case *from = &sweep->points[sweep->count / 2], *end = sweep->points + sweep->count;
+
+    while (from > sweep->points && from[-1].x == from->x)
+        from--;
+    for (const struct run_case *to = from; from < end; from = to) {
+        const char *title =
+            pool_printf(&doc->pool, "%s at %s %s", sweep->title, format_on_axis(from->x_name, from->x).text,
+                        axis_subject(&doc->pool, from->x_name));
+
+        while (to < end && to->x == from->x)
+            to++;
+        if (find_crossover(doc, title, from, (size_t)(to - from)))
+            return;
+    }
+}
+
+static void find_cliff(struct document *doc, const struct sweep *sweep)
+{
+    const struct run_case *first = sweep->points, *last = &sweep->points[sweep->count - 1];
+    const struct row *narrow = first->contests->baseline, *wide = last->contests->baseline;
+
+    if (speedup(wide, narrow, Q_TIME).low > CLIFF_FACTOR)
+        document_item(doc,
+                      "%s: once sub-XIDs overflow, a lookup by %s goes from %s ns in a window of %s XIDs to "
+                      "%s ns in one of %s.",
+                      first->suite, wide->kernel, format_number(narrow->median[Q_TIME]).text,
+                      format_count(first->x).text, format_number(wide->median[Q_TIME]).text,
+                      format_count(last->x).text);
+}
+
+void summary_findings(struct document *doc, const struct run *run)
+{
+    if (run_flag(run, "emulated")) {
+        document_item(doc, "None: the kernels gave the right answers, but an emulator's times mean nothing.");
+        return;
+    }
+    for (const struct run_suite *suite = run->suites; suite < run->suites + run->suite_count; suite++) {
+        const bool headlines_only = has_headline(suite);
+
+        find_speedups(doc, suite, headlines_only);
+        find_winners(doc, suite, headlines_only);
+        find_break_even(doc, suite, headlines_only);
+        for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++)
+            if (bench->headline && contest_has(bench->contests, Q_P50))
+                find_scaling(doc, bench);
+        for (const struct sweep *sweep = suite->sweeps; sweep < suite->sweeps + suite->sweep_count; sweep++) {
+            if (sweep->first->y_name[0] != '\0')
+                find_map_crossover(doc, sweep);
+            else
+                find_crossover(doc, sweep->title, sweep->points, sweep->count);
+            if (same_text(sweep->first->sweep, "subtrans-overflow"))
+                find_cliff(doc, sweep);
+        }
+    }
+    if (!doc->in_list)
+        document_item(doc, "None: this run has no rivals that its intervals can tell apart.");
+}
