@@ -36,7 +36,8 @@ if (format eq 'png') {
         pointscale 2 background 'white'
 }
 if (format eq 'pdf') {
-    set terminal pdfcairo size width / 72, height / 72 noenhanced font 'Arial,13' fontscale 0.75 background 'white'
+    set terminal pdfcairo size width / 72, height / 72 noenhanced font 'Arial,13' fontscale 0.75 \
+        linewidth 2 background 'white'
 }
 set output name . '.' . format
 
@@ -47,7 +48,7 @@ set bmargin at screen down(height - bottom)
 set border 3 linecolor rgb faint
 unset key
 
-set label heading at screen across(16), down(21) font 'Arial:Bold,16' textcolor rgb ink
+set label heading at screen across(16), down(21) font 'Arial Bold,16' textcolor rgb ink
 set label subheading at screen across(16), down(42) textcolor rgb faint
 set label footer at screen across(width - 12), down(height - 12) right font ',11' textcolor rgb faint
 set label x_name at graph 0.5, screen down(height - bottom + 36) center textcolor rgb ink

@@ -7,12 +7,7 @@ static struct figure start(enum figure_kind kind, const char *suite)
         .kind = kind, .suite = suite, .caption = "", .x.name = "", .y = {"", .logarithmic = true}};
 }
 
-static struct estimate inverse(struct estimate ratio)
-{
-    return (struct estimate){1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
-}
-
-static void add_suite_speeds(struct figures *figures, const struct comparisons *all, const char *suite)
+static void add_suite_means(struct figures *figures, const struct comparisons *all, const char *suite)
 {
     struct pool *pool = &figures->pool;
     struct figure figure = start(FIGURE_BARS, suite);
@@ -28,16 +23,16 @@ static void add_suite_speeds(struct figures *figures, const struct comparisons *
             if (!same_text(comparison->means[i].suite, suite) || mean->rows == 0)
                 continue;
             ticks_add(pool, &figure.y.ticks, place, comparison->other->title);
-            series_add(pool, steady, place, inverse(mean->ratio), "x");
+            series_add(pool, steady, place, mean->ratio, "x");
             if (mean->one_scan.value != mean->ratio.value)
-                series_add(pool, one_scan, place, inverse(mean->one_scan), "x");
+                series_add(pool, one_scan, place, mean->one_scan, "x");
         }
     }
     figure.name = pool_printf(pool, "hosts-%s", suite);
     figure.leading = suite == all->items->base->suites->name;
     figure.title = pool_printf(pool, "Suite %s: auto on each host", suite);
-    figure.subtitle = "Geometric mean over the rows that each shares with the first, with 95% intervals";
-    figure.x = (struct axis){pool_printf(pool, "speed relative to %s", all->items->base->title),
+    figure.subtitle = "Geometric mean over shared rows, with 95% intervals; below 1x is faster";
+    figure.x = (struct axis){pool_printf(pool, "time over that on %s", all->items->base->title),
                              .logarithmic = true};
     figures_add(figures, &figure);
 }
@@ -160,7 +155,7 @@ void figures_of_hosts(struct figures *figures, const struct run_set *set,
     const struct run *base = set->runs;
 
     for (const struct run_suite *suite = base->suites; suite < base->suites + base->suite_count; suite++) {
-        add_suite_speeds(figures, comparisons, suite->name);
+        add_suite_means(figures, comparisons, suite->name);
         for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
             if (case_stands_alone(bench))
                 add_case_times(figures, set, bench->contests);

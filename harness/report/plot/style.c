@@ -1,4 +1,4 @@
-/* Gives each kernel and host one look for the whole report. Colours are Okabe and Ito's and Paul Tol's. */
+/* Gives each kernel and host one look for the whole report. The colours are colour-blind safe. */
 #include "report/plot/figure.h"
 
 static const struct look {
@@ -12,8 +12,8 @@ static const struct look {
 };
 static const char ceiling_colour[] = "#555555";
 static const char *const palette[SERIES_MAX] = {"#009e73", "#e69f00", "#cc79a7", "#56b4e9",
-                                                "#332288", "#999933", "#882255", "#44aa99"};
-static const int markers[] = {9, 13, 11, 6, 8, 12, 10};
+                                                "#332288", "#999933", "#882255", "#994f00"};
+static const int markers[] = {9, 13, 11, 6, 8, 12, 10, 4};
 
 static bool shows(const struct figure *figure, const char *identity)
 {
