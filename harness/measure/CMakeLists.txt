@@ -2,3 +2,6 @@
 add_library(timing STATIC clock.c counters.c latency.c measurement.c memory.c passes.c rounds.c sysfile.c team.c)
 target_include_directories(timing PUBLIC ..)
 target_link_libraries(timing PUBLIC kernels)
+
+add_library(measure STATIC host.c number_list.c pinned_team.c placement.c quota.c topology.c)
+target_link_libraries(measure PUBLIC timing PkgConfig::HWLOC PkgConfig::JEMALLOC)

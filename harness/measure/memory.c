@@ -40,7 +40,8 @@ bool region_map(struct region *region, size_t bytes, enum page_kind kind, struct
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t huge_page =
-        kind == PAGES_HUGE ? sysfile_number("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", "", 0) : 0;
+        kind == PAGES_HUGE ? sysfile_number("/sys/kernel/mm/transparent_hugepage", "hpage_pmd_size", "", 0)
+                           : 0;
     const bool tries_huge = huge_page > 0 && round_up(bytes, huge_page) - bytes <= MOST_PADDING;
     const size_t unit = tries_huge ? huge_page : page;
     const size_t size = round_up(max_u64(bytes, 1), unit);

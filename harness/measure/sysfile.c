@@ -1,13 +1,20 @@
 #include "measure/sysfile.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool sysfile_text(const char *path, const char *key, char *text, size_t size)
+FILE *sysfile_open(const char *directory, const char *name)
 {
-    FILE *file = fopen(path, "re");
+    char path[PATH_MAX];
+
+    return snprintf(path, sizeof path, "%s/%s", directory, name) < PATH_MAX ? fopen(path, "re") : NULL;
+}
+
+bool sysfile_text(const char *directory, const char *name, const char *key, char *text, size_t size)
+{
+    FILE *file = sysfile_open(directory, name);
     const size_t length = strlen(key);
     char *line = NULL;
     size_t capacity = 0;
@@ -27,11 +34,11 @@ bool sysfile_text(const char *path, const char *key, char *text, size_t size)
     return found;
 }
 
-uint64_t sysfile_number(const char *path, const char *key, uint64_t missing)
+uint64_t sysfile_number(const char *directory, const char *name, const char *key, uint64_t missing)
 {
     char text[64], *unit;
 
-    if (!sysfile_text(path, key, text, sizeof text) || !isdigit((unsigned char)text[0]))
+    if (!sysfile_text(directory, name, key, text, sizeof text) || !isdigit((unsigned char)text[0]))
         return missing;
     const uint64_t number = strtoull(text, &unit, 10);
 

@@ -4,12 +4,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+
+/* For reading; NULL if it cannot be opened. */
+FILE *sysfile_open(const char *directory, const char *name);
 
 /*
  * Finds the first line that starts with the word or words `key` ("" for the first line of all), and copies
  * what follows it, less blanks and a colon. False if there is no such file or line.
  */
-bool sysfile_text(const char *path, const char *key, char *text, size_t size);
+bool sysfile_text(const char *directory, const char *name, const char *key, char *text, size_t size);
 
 /* The number that starts that text, in bytes if "kB" follows it; otherwise `missing`. */
-uint64_t sysfile_number(const char *path, const char *key, uint64_t missing);
+uint64_t sysfile_number(const char *directory, const char *name, const char *key, uint64_t missing);

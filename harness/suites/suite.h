@@ -22,6 +22,8 @@ struct suite_options {
     unsigned slru_buffers;       /* of each pg-model log; a multiple of 16 */
     uint64_t cache_bytes[3];     /* one L1 data, L2 and L3 cache; 0 where unknown */
     unsigned cpu_count;          /* that this run may use */
+    const unsigned *cpus;        /* their OS numbers, in the order that teams take them */
+    unsigned line_bytes;         /* of a cache line; 0 if unknown */
 };
 
 enum case_threads {
@@ -29,6 +31,7 @@ enum case_threads {
     THREADS_SWEEP_KEY, /* swept; without --threads, only `auto` and `pg-model` run on more than one */
     THREADS_SWEEP,     /* swept, for every kernel */
     THREADS_ALL,       /* one row, on every CPU allowed, unless --threads says otherwise */
+    THREADS_PAIR,      /* two, on the CPUs that the case names */
 };
 
 struct bench_case {
@@ -37,6 +40,7 @@ struct bench_case {
     enum case_threads threads;
     unsigned min_threads;      /* with fewer, the case is skipped aloud; 0 means 1 */
     unsigned max_threads;      /* 0 for no limit */
+    unsigned pair[2];          /* for THREADS_PAIR */
     const char *kernels;       /* an extended regex for the kernels that take part, or NULL for all */
     unsigned duration_factor;  /* a sample lasts this many times the usual; 0 means 1 */
     uint64_t bytes;            /* the most memory that open() takes, */

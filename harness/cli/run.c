@@ -1,0 +1,140 @@
+/* `visbench run`, and the `visbench worker` that it starts with the same arguments. */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "run/worker.h"
+#include "suites/registry.h"
+
+#define SEED_MAX ((UINT64_C(1) << 53) - 1) /* what every JSON reader holds exactly */
+#define SLRU_BANK 16
+#define SLRU_BUFFERS_MAX 131072 /* a server's limit */
+#define REPETITIONS_MAX 100
+
+/* The command line as typed. */
+struct typed {
+    struct arguments arguments;
+    char *filter, *workload, *threads, *pin, *seed, *label, *output, *slru_buffers, *repetitions;
+    int quick, full;
+};
+
+static bool parse(struct typed *typed, int argc, const char **argv, struct error *err)
+{
+    const struct poptOption options[] = {
+        {"filter", 0, POPT_ARG_STRING, &typed->filter, 0,
+         "only rows, of any depth, whose SUITE/CASE/KERNEL/threads:N matches", "REGEX"},
+        {"workload", 0, POPT_ARG_STRING, &typed->workload, 0,
+         "time a preset, an INI file or a capture in place of the built-in cases", "NAME|PATH"},
+        {"threads", 0, POPT_ARG_STRING, &typed->threads, 0,
+         "thread counts (default: powers of two, up to the allowed CPUs)", "1,2,8"},
+        {"pin", 0, POPT_ARG_STRING, &typed->pin, 0,
+         "CPUs such as 0,2,4-7, or one of " PLACEMENT_POLICIES " (default: cores)", "POLICY|CPULIST"},
+        {"quick", 0, POPT_ARG_NONE, &typed->quick, 0, "the main cases only, briefly", NULL},
+        {"full", 0, POPT_ARG_NONE, &typed->full, 0, "every case, with the long sweeps", NULL},
+        {"repetitions", 0, POPT_ARG_STRING, &typed->repetitions, 0,
+         "fresh processes that each time every row (default: 9, or 3 with --quick)", "N"},
+        {"seed", 0, POPT_ARG_STRING, &typed->seed, 0, "for the inputs and the order of turns (default: 1)",
+         "N"},
+        {"slru-buffers", 0, POPT_ARG_STRING, &typed->slru_buffers, 0,
+         "buffers of each pg-model log, a multiple of 16 (default: 32)", "N"},
+        {"label", 0, POPT_ARG_STRING, &typed->label, 0, "names this run in comparisons and plots", "TEXT"},
+        {"output", 'o', POPT_ARG_STRING, &typed->output, 0,
+         "where to save the result (default: a new file in results/local/)", "FILE"},
+        POPT_TABLEEND};
+
+    return arguments_parse(&typed->arguments, argc, argv, options, "[SUITE...] [OPTION...]", 0, SIZE_MAX,
+                           err);
+}
+
+static void typed_free(struct typed *typed)
+{
+    char *strings[] = {typed->filter, typed->workload, typed->threads,      typed->pin,        typed->seed,
+                       typed->label,  typed->output,   typed->slru_buffers, typed->repetitions};
+
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        free(strings[i]);
+    arguments_free(&typed->arguments);
+}
+
+/* Leaves *number alone if the option was not given. popt would read "010" as octal, and "-1" as a seed. */
+static bool read_number(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *number,
+                        struct error *err)
+{
+    char *end;
+
+    if (text == NULL)
+        return true;
+    *number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)text[0]) || *end != '\0' || *number < least || *number > most)
+        return error_set(err, ERROR_INPUT, "%s '%.100s': expected a whole number from %llu to %llu", option,
+                         text, (unsigned long long)least, (unsigned long long)most);
+    return true;
+}
+
+static bool make_plan(struct plan *plan, const struct typed *typed, uint64_t memory_bytes, struct error *err)
+{
+    uint64_t seed = DEFAULT_SEED, slru_buffers = 0, repetitions = 0;
+
+    if (typed->quick && typed->full)
+        return error_set(err, ERROR_INPUT, "choose one of --quick and --full");
+    if (!read_number("--seed", typed->seed, 0, SEED_MAX, &seed, err) ||
+        !read_number("--slru-buffers", typed->slru_buffers, SLRU_BANK, SLRU_BUFFERS_MAX, &slru_buffers,
+                     err) ||
+        !read_number("--repetitions", typed->repetitions, 1, REPETITIONS_MAX, &repetitions, err))
+        return false;
+    if (slru_buffers % SLRU_BANK != 0)
+        return error_set(err, ERROR_INPUT, "--slru-buffers must be a multiple of %d, as in a server",
+                         SLRU_BANK);
+    const struct run_request request = {
+        .suites = typed->arguments.values,
+        .suite_count = typed->arguments.count,
+        .filter = typed->filter,
+        .workload = typed->workload,
+        .threads = typed->threads,
+        .pin = typed->pin,
+        .label = typed->label,
+        .output = typed->output,
+        .depth = typed->quick  ? DEPTH_QUICK
+                 : typed->full ? DEPTH_FULL
+                               : DEPTH_DEFAULT,
+        .seed = seed,
+        .slru_buffers = (unsigned)slru_buffers,
+        .repetitions = (unsigned)repetitions,
+        .memory_bytes = memory_bytes,
+    };
+
+    return plan_make(plan, &request, all_suites, err);
+}
+
+bool command_run(int argc, const char **argv, struct error *err)
+{
+    struct typed typed = {0};
+    struct plan plan = {0};
+    struct worker_method workers = {.plan = &plan, .arguments = argv + 1, .argument_count = argc - 1};
+    const bool done =
+        parse(&typed, argc, argv, err) && make_plan(&plan, &typed, 0, err) &&
+        run_execute(&plan, &(struct run_method){.context = &workers, .repeat = worker_repeat}, err);
+
+    plan_free(&plan);
+    typed_free(&typed);
+    return done;
+}
+
+bool command_worker(int argc, const char **argv, struct error *err)
+{
+    struct worker_orders orders;
+    struct typed typed = {0};
+    struct plan plan = {0};
+
+    if (!worker_read_orders(&orders, argc - 1, argv + 1, err))
+        return false;
+    /* The last of the orders stands where the command's name would. */
+    if (parse(&typed, argc - WORKER_ARGUMENTS, argv + WORKER_ARGUMENTS, err) &&
+        make_plan(&plan, &typed, orders.memory_bytes, err))
+        worker_serve(&plan, &orders);
+    else
+        worker_fail(&orders, err);
+    plan_free(&plan);
+    typed_free(&typed);
+    return true;
+}

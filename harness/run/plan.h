@@ -1,0 +1,54 @@
+/* What a run will do, worked out before anything is built or timed. */
+#pragma once
+
+#include "measure/placement.h"
+#include "run/step.h"
+
+#define DEFAULT_SEED 1
+#define THREADS_MAX 2048
+
+/* What the user asked for. Zero and NULL mean the default, but for depth and seed. Strings are borrowed. */
+struct run_request {
+    const char *const *suites;
+    size_t suite_count;
+    const char *filter;
+    const char *workload;
+    const char *threads;
+    const char *pin;
+    const char *label;
+    const char *output;
+    enum run_depth depth;
+    uint64_t seed;
+    unsigned slru_buffers;
+    unsigned repetitions;
+    uint64_t memory_bytes; /* that a case may take; by default, what this process has room for */
+};
+
+/* Points into itself, so it must stay where it was made. */
+struct plan {
+    struct run_request request; /* with memory_bytes filled in */
+    hwloc_topology_t topology;
+    struct placement placement;
+    struct source source;
+    struct suite_options options;
+    struct pace pace;
+    struct step *steps;
+    size_t step_count;
+    size_t row_count; /* in one repetition, with the skipped ones */
+};
+
+/*
+ * Chooses from `suites`, which ends with NULL. The same request on the same host gives the same plan.
+ * Call plan_free() whether or not this succeeds.
+ */
+bool plan_make(struct plan *plan, const struct run_request *request, const struct suite *const *suites,
+               struct error *err);
+void plan_free(struct plan *plan);
+
+/* The first part of plan_make(): the host and the options, with no steps. */
+bool plan_survey(struct plan *plan, const struct run_request *request, struct error *err);
+
+/* step_time() in this process, on a pinned team, with the latency between its CPUs probed where it matters.
+ */
+bool plan_time_step(const struct plan *plan, const struct step *step, unsigned repetition,
+                    struct measurement *rows, struct error *err);

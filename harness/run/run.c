@@ -1,0 +1,163 @@
+#include "run/run.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "file.h"
+#include "measure/quota.h"
+#include "report/result.h"
+#include "run/context.h"
+#include "run/interrupt.h"
+#include "run/progress.h"
+#include "run/warnings.h"
+
+#define LOCAL_RESULTS "results/local"
+
+struct recorder {
+    const struct plan *plan;
+    struct host host;
+    struct conditions conditions;
+    struct progress progress;
+    struct result *result;
+    size_t rows_timed;
+    const char *path;
+    char default_path[256];
+};
+
+/* Lower-case letters and digits, with one hyphen after each run of them. */
+static void make_slug(char *slug, size_t size, const char *text)
+{
+    size_t length = 0;
+
+    for (; *text != '\0' && length + 2 < size; text++) {
+        if (isalnum((unsigned char)*text))
+            slug[length++] = (char)tolower((unsigned char)*text);
+        else if (length > 0 && slug[length - 1] != '-')
+            slug[length++] = '-';
+    }
+    if (length > 0 && slug[length - 1] != '-')
+        slug[length++] = '-';
+    slug[length] = '\0';
+}
+
+static bool choose_default_path(struct recorder *recorder, time_t date, struct error *err)
+{
+    char model[64], when[32];
+
+    if ((mkdir("results", 0777) != 0 && errno != EEXIST) ||
+        (mkdir(LOCAL_RESULTS, 0777) != 0 && errno != EEXIST))
+        return error_set(err, ERROR_INPUT, "cannot make " LOCAL_RESULTS ": %s; name a file with -o",
+                         strerror(errno));
+    make_slug(model, sizeof model, recorder->host.cpu_model);
+    recorder->path = recorder->default_path;
+    do {
+        strftime(when, sizeof when, "%Y%m%d-%H%M%S", gmtime(&date));
+        snprintf(recorder->default_path, sizeof recorder->default_path, LOCAL_RESULTS "/%s%s.json", model,
+                 when);
+        date++;
+    } while (file_exists(recorder->path));
+    return true;
+}
+
+static bool prepare(struct recorder *recorder, json_t *extra_context, struct error *err)
+{
+    const struct plan *plan = recorder->plan;
+    const time_t date = time(NULL);
+
+    host_describe(&recorder->host, "", plan->placement.cpus[0]);
+    recorder->path = plan->request.output;
+    if ((recorder->path == NULL && !choose_default_path(recorder, date, err)) ||
+        !result_check_path(recorder->path, err))
+        return false;
+    recorder->conditions.host = &recorder->host;
+    recorder->conditions.clock = clock_quality();
+    recorder->conditions.quota_cpus = quota_cpus("");
+    recorder->conditions.pinned = hwloc_topology_is_thissystem(plan->topology);
+    json_t *context = context_describe(plan, &recorder->host, date);
+
+    if (context == NULL || (recorder->result = result_create(context)) == NULL ||
+        (extra_context != NULL && json_object_update(result_context(recorder->result), extra_context) != 0))
+        return error_set(err, ERROR_FAILED, "out of memory");
+    return true;
+}
+
+bool run_record(struct recorder *recorder, const struct measurement *row, struct error *err)
+{
+    recorder->progress.rows_done++;
+    run_show_progress(recorder, &row->info);
+    if (row->skipped[0] == '\0') {
+        recorder->rows_timed++;
+        conditions_note_row(&recorder->conditions, row);
+    }
+    return result_add(recorder->result, row, err);
+}
+
+void run_show_progress(struct recorder *recorder, const struct case_info *info)
+{
+    progress_draw(&recorder->progress, info);
+}
+
+/* Between repetitions nothing of ours runs, so whatever does is somebody else's. */
+static void sample_load(struct conditions *conditions)
+{
+    conditions->other_runners += host_other_runners("");
+    conditions->load_samples++;
+}
+
+static bool repeat_all(struct recorder *recorder, const struct run_method *method, struct error *err)
+{
+    const unsigned repetitions = recorder->plan->pace.repetitions;
+    bool done = true;
+
+    recorder->progress = progress_start(recorder->plan->row_count * repetitions);
+    sample_load(&recorder->conditions);
+    for (unsigned i = 0; done && i < repetitions && !run_interrupted(); i++) {
+        done = method->repeat(method->context, recorder, i, err);
+        sample_load(&recorder->conditions);
+    }
+    progress_erase(&recorder->progress);
+    return done;
+}
+
+static bool save(struct recorder *recorder, bool partial, struct error *err)
+{
+    json_t *context = result_context(recorder->result);
+
+    json_object_set_new(context, "partial", json_boolean(partial));
+    conditions_report(&recorder->conditions, recorder->plan->placement.count, context);
+    return result_save(recorder->result, recorder->path, err);
+}
+
+static bool carry_out(struct recorder *recorder, const struct run_method *method, struct error *err)
+{
+    interrupts_catch();
+    const bool finished = repeat_all(recorder, method, err), partial = run_interrupted();
+    const bool has_result = partial ? recorder->rows_timed > 0 : finished;
+    const bool saved = has_result && save(recorder, partial, err);
+
+    /* Saving came first, so a reader that has gone away costs nothing. */
+    interrupts_release();
+    if (has_result) {
+        result_print(recorder->result, stdout);
+        fflush(stdout);
+    }
+    if (partial && !has_result)
+        return error_set(err, ERROR_FAILED, "interrupted before any row had finished; nothing was saved");
+    if (saved && partial)
+        return error_set(err, ERROR_FAILED, "interrupted; saved a partial result in %s", recorder->path);
+    if (saved)
+        fprintf(stderr, "Saved %s\n", recorder->path);
+    return saved;
+}
+
+bool run_execute(const struct plan *plan, const struct run_method *method, struct error *err)
+{
+    struct recorder recorder = {.plan = plan};
+    const bool done = prepare(&recorder, method->extra_context, err) && carry_out(&recorder, method, err);
+
+    result_free(recorder.result);
+    return done;
+}
