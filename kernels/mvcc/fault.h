@@ -28,5 +28,17 @@ static inline void fault_raise(struct fault *fault, enum fault_kind kind, uint32
         *fault = (struct fault){.kind = kind, .id = id};
 }
 
+/* Lookups answer in a byte. After a fault, ask the plain rule what it was. */
+enum lookup_answer {
+    ANSWER_NO,
+    ANSWER_YES,
+    ANSWER_FAULT,
+};
+
+static inline uint8_t lookup_answer(bool yes, const struct fault *fault)
+{
+    return fault->kind != FAULT_NONE ? ANSWER_FAULT : yes;
+}
+
 /* Sets an input error that starts with the file's path inside a capture, such as "pg_xact/0189". */
 void fault_explain(const struct fault *fault, struct error *err);

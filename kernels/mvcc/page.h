@@ -67,6 +67,14 @@ static inline uint32_t page_line(const uint8_t *page, unsigned line)
     return load_u32(page + PAGE_HEADER_BYTES + (size_t)(line - 1) * 4);
 }
 
+/* NULL unless the line pointer is normal. */
+static inline const uint8_t *page_tuple(const uint8_t *page, unsigned line)
+{
+    const uint32_t pointer = page_line(page, line);
+
+    return line_state(pointer) == LINE_NORMAL ? page + line_offset(pointer) : NULL;
+}
+
 static inline bool page_is_all_visible(const uint8_t *page)
 {
     return load_u16(page + PAGE_FLAGS_AT) & PAGE_FLAG_ALL_VISIBLE;

@@ -5,14 +5,6 @@
 #include "mvcc/subtrans.h"
 #include "mvcc/xid.h"
 
-static bool listed(const uint32_t *xids, size_t count, uint32_t xid)
-{
-    for (size_t i = 0; i < count; i++)
-        if (xids[i] == xid)
-            return true;
-    return false;
-}
-
 bool snapshot_counts_running(const struct snapshot *snapshot, const struct slru *subtrans, uint32_t xid,
                              struct fault *fault)
 {
@@ -25,8 +17,8 @@ bool snapshot_counts_running(const struct snapshot *snapshot, const struct slru 
         if (xid_precedes(xid, snapshot->xmin))
             return false;
     }
-    return listed(snapshot->subxip, snapshot_searched_subxip(snapshot), xid) ||
-           listed(snapshot->xip, snapshot_searched_xip(snapshot), xid);
+    return xid_is_listed(snapshot->subxip, snapshot_searched_subxip(snapshot), xid) ||
+           xid_is_listed(snapshot->xip, snapshot_searched_xip(snapshot), xid);
 }
 
 void snapshot_free(struct snapshot *snapshot)

@@ -1,7 +1,6 @@
 #include "mvcc/subtrans.h"
 
 #include "base/bytes.h"
-#include "mvcc/xid.h"
 
 uint32_t subtrans_parent(const struct slru *subtrans, uint32_t xid, struct fault *fault)
 {
@@ -13,8 +12,7 @@ uint32_t subtrans_parent(const struct slru *subtrans, uint32_t xid, struct fault
     }
     const uint32_t parent = load_u32(page + xid % SUBTRANS_XIDS_PER_PAGE * 4);
 
-    /* A parent gets its XID first. Insisting on that is what makes every climb end. */
-    if (parent != XID_INVALID && (!xid_is_normal(parent) || xid_at_or_after(parent, xid))) {
+    if (parent != XID_INVALID && !subtrans_can_be_parent(parent, xid)) {
         fault_raise(fault, FAULT_SUBTRANS_CYCLE, xid);
         return XID_INVALID;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define XID_INVALID 0u
@@ -40,6 +41,14 @@ static inline uint64_t full_xid_next(uint64_t full)
 static inline uint32_t xid_next(uint32_t xid)
 {
     return (uint32_t)full_xid_next(xid);
+}
+
+static inline bool xid_is_listed(const uint32_t *xids, size_t count, uint32_t xid)
+{
+    for (size_t i = 0; i < count; i++)
+        if (xids[i] == xid)
+            return true;
+    return false;
 }
 
 /* The full form of an XID that is not after next_full. */

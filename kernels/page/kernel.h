@@ -23,3 +23,10 @@ extern const size_t page_kernel_count;
 
 /* NULL if there is no such kernel. */
 const struct page_kernel *page_kernel_named(const char *name);
+
+/* Whether `auto` should use vectors on so many tuples: setting them up costs as much as a few scalar tests.
+ */
+static inline bool vectors_repay(size_t tuples)
+{
+    return tuples > 6 && isa_preferred() != ISA_SCALAR;
+}

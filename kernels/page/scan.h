@@ -6,7 +6,7 @@
 
 enum scan_needs {
     SCAN_NEEDS_NOTHING,
-    SCAN_NEEDS_LOOKUP, /* the prepared snapshot */
+    SCAN_NEEDS_LOOKUP, /* the running XIDs in a fast structure */
     SCAN_NEEDS_MODEL,  /* scan_request.backend */
 };
 
@@ -16,10 +16,24 @@ struct scan_request {
     struct model_backend *backend; /* for SCAN_NEEDS_MODEL; belongs to one thread */
 };
 
+/*
+ * A bitmap of the snapshot's window, in which a clear bit means "ended". A window too wide to repay a bit an
+ * XID is folded onto fewer, and then a set bit means only "perhaps running".
+ */
+struct running_filter {
+    const uint32_t *words;
+    uint32_t word_count;
+    uint32_t fold; /* an offset from xmin, ANDed with this, is a bit's number */
+    uint32_t xmin;
+    uint32_t window;
+    bool exact;
+};
+
 /* Read-only once prepared, so threads may share one that has no backend. */
 struct scan {
     struct reader reader;
-    struct prepared_snapshot running;
+    struct running_filter filter;
+    struct prepared_snapshot confirmer; /* where the filter is not exact */
     struct model_backend *backend;
 };
 

@@ -16,14 +16,30 @@ enum isa {
 
 const char *isa_name(enum isa isa);
 
+/* Filled in before main(), then only read. */
+extern struct cpu_traits {
+    bool available[ISA_COUNT];
+    enum isa preferred;
+    bool gathers_fast;
+} cpu_traits;
+
 /* Whether the CPU has it and the OS saves its registers. */
-bool isa_available(enum isa isa);
+static inline bool isa_available(enum isa isa)
+{
+    return cpu_traits.available[isa];
+}
 
 /* The vector set that `auto` kernels use here. */
-enum isa isa_preferred(void);
+static inline enum isa isa_preferred(void)
+{
+    return cpu_traits.preferred;
+}
 
 /* Whether a gather instruction beats one load per lane here. */
-bool cpu_gathers_fast(void);
+static inline bool cpu_gathers_fast(void)
+{
+    return cpu_traits.gathers_fast;
+}
 
 /* What every family's table says of a kernel. */
 struct kernel_id {
@@ -34,20 +50,19 @@ struct kernel_id {
 /* Names that start with "limit-" are hardware ceilings, whose answers mean nothing. */
 bool kernel_is_limit(struct kernel_id id);
 
-/* Expands X(stem_ISA) for each vector set in this build. */
-#if defined(__x86_64__)
-#define EACH_VECTOR_ISA(X, stem) X(stem##_avx2) X(stem##_avx512)
-#else
-#define EACH_VECTOR_ISA(X, stem) X(stem##_neon) X(stem##_sve)
-#endif
-#define EACH_ISA(X, stem) X(stem##_scalar) EACH_VECTOR_ISA(X, stem)
+/* Names that start with "pg-model" need a model backend. */
+bool kernel_is_model(struct kernel_id id);
 
-/* Of the builds of one kernel text, the one for isa_preferred(). */
+#define KERNEL_ROW(symbol) &(symbol),
+
+/* EACH_ISA expands X(symbol) for each build of a *.vec.c file. PREFERRED_BUILD points to one of them. */
 #if defined(__x86_64__)
+#define EACH_ISA(X, stem) X(stem##_scalar) X(stem##_avx2) X(stem##_avx512)
 #define PREFERRED_BUILD(stem)                                                                                \
     (isa_preferred() == ISA_AVX512 ? &stem##_avx512                                                          \
      : isa_preferred() == ISA_AVX2 ? &stem##_avx2                                                            \
                                    : &stem##_scalar)
 #else
+#define EACH_ISA(X, stem) X(stem##_scalar) X(stem##_neon) X(stem##_sve)
 #define PREFERRED_BUILD(stem) (isa_preferred() == ISA_SVE ? &stem##_sve : &stem##_neon)
 #endif

@@ -5,7 +5,52 @@
 #include "simd/isa.h"
 
 struct model_backend;
+struct prepared_snapshot;
 
-struct prepared_snapshot {
+struct snapshot_request {
     const struct snapshot *snapshot;
+    const struct slru *subtrans;   /* read only if the snapshot has overflowed */
+    uint64_t expected_lookups;     /* `auto` prepares no more than these can repay */
+    bool one_at_a_time;            /* tells `auto` that lookup_one will be used */
+    struct model_backend *backend; /* for pg-model kernels; belongs to one thread */
 };
+
+/* Both give an enum lookup_answer for any XID. Arrays may have any length, and need no padding. */
+typedef void snapshot_lookup_fn(const struct prepared_snapshot *prepared, const uint32_t *xids, size_t count,
+                                uint8_t *running);
+typedef uint8_t snapshot_lookup_one_fn(const struct prepared_snapshot *prepared, uint32_t xid);
+
+/* Read-only once prepared, so threads may share one that has no backend. */
+struct prepared_snapshot {
+    snapshot_lookup_fn *lookup;
+    snapshot_lookup_one_fn *lookup_one;
+
+    /* The rest is the kernel's own. */
+    uint32_t xmin;
+    uint32_t window;
+    const void *table;
+    uint32_t size;
+    uint32_t subxip_size;
+    uint32_t multipliers[2];
+    const struct snapshot *snapshot;
+    const struct slru *subtrans;
+    struct model_backend *backend;
+    snapshot_lookup_one_fn *lookup_topmost; /* what lookup_one calls once it has climbed pg_subtrans */
+};
+
+#define SNAPSHOT_TOO_LARGE SIZE_MAX
+
+struct snapshot_kernel {
+    struct kernel_id id;
+    /* The memory that prepare() needs, or SNAPSHOT_TOO_LARGE if this structure cannot hold the snapshot. */
+    size_t (*bytes)(const struct snapshot_request *request);
+    /* memory is 64-byte aligned. It, the snapshot and pg_subtrans must outlive *prepared. Cannot fail. */
+    void (*prepare)(struct prepared_snapshot *prepared, const struct snapshot_request *request, void *memory);
+};
+
+/* The first is the reference. */
+extern const struct snapshot_kernel *const snapshot_kernels[];
+extern const size_t snapshot_kernel_count;
+
+/* Takes every snapshot. */
+extern const struct snapshot_kernel snapshot_auto;

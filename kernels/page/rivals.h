@@ -1,0 +1,15 @@
+/* The page family's table. A rival is one file in this directory and one row here. */
+#pragma once
+
+#include "page/kernel.h"
+
+#define PAGE_RIVALS(X)                                                                                       \
+    X(page_reference)                                                                                        \
+    X(page_model)                                                                                            \
+    X(page_fast_path)                                                                                        \
+    EACH_ISA(X, page_masked)                                                                                 \
+    X(page_auto)                                                                                             \
+    X(page_limit)
+
+#define DECLARE_PAGE_KERNEL(symbol) extern const struct page_kernel symbol;
+PAGE_RIVALS(DECLARE_PAGE_KERNEL)

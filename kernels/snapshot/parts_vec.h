@@ -1,0 +1,32 @@
+/* What the vector snapshot kernels share. */
+#pragma once
+
+#include "simd/vec.h"
+#include "snapshot/parts.h"
+
+/* The lanes that hold xmax or a later XID. */
+ALWAYS_INLINE vmask vec_after_window(vec xids, vec offsets, uint32_t window)
+{
+    return mask_and(vec_less_signed(vec_splat(window - 1), offsets),
+                    vec_less(vec_splat(XID_FIRST_NORMAL - 1), xids));
+}
+
+/* Answers, given 1 in each lane whose offset is listed. Lanes outside the window may hold anything. */
+ALWAYS_INLINE vec vec_answers(const struct prepared_snapshot *prepared, vec xids, vec listed)
+{
+    const vec offsets = vec_minus(xids, prepared->xmin);
+
+    return vec_select(vec_below(offsets, prepared->window), listed,
+                      vec_where(vec_after_window(xids, offsets, prepared->window), 1));
+}
+
+/* A batch, given answers for a vector of XIDs. */
+#define DEFINE_VECTOR_LOOKUP(name, answer, lookup_one)                                                       \
+    static void name(const struct prepared_snapshot *prepared, const uint32_t *xids, size_t count,           \
+                     uint8_t *restrict running)                                                              \
+    {                                                                                                        \
+        if (count < vec_lanes())                                                                             \
+            lookup_each(lookup_one, prepared, xids, count, running);                                         \
+        else                                                                                                 \
+            vec_map_xids(answer, prepared, xids, count, running);                                            \
+    }

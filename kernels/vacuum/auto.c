@@ -1,0 +1,13 @@
+/* The widest vectors, for any page with enough tuples to repay setting them up. */
+#include "vacuum/rivals.h"
+
+static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs, const uint8_t *page,
+                         uint8_t *answers, struct fault *fault)
+{
+    const bool scalar = !vectors_repay(page_line_count(page));
+
+    return (scalar ? &vacuum_inlined : PREFERRED_BUILD(vacuum_masked))
+        ->classify(scan, cutoffs, page, answers, fault);
+}
+
+const struct vacuum_kernel vacuum_auto = {{"auto", ISA_SCALAR}, SCAN_NEEDS_LOOKUP, classify_page};

@@ -1,0 +1,96 @@
+/* The vacuum rule in vector form, a tuple a lane. Rare tuples go to the scalar rule afterwards. */
+#include "page/parts_vec.h"
+#include "vacuum/inlined.h"
+#include "vacuum/kernel.h"
+
+/* Sorts the unhinted lanes into committed and running; the rest aborted, or join *rare. */
+ALWAYS_INLINE void resolve(const struct vector_scan *scan, vec xids, vmask unhinted, vmask *committed,
+                           vmask *running, vmask *rare)
+{
+    vmask aborted;
+
+    *committed = *running = unhinted;
+    if (LIKELY(!mask_any(unhinted)))
+        return;
+    const vmask ended = vec_ended(&scan->filter, xids, unhinted, rare);
+
+    *rare = mask_or(*rare, vec_may_be_own(scan, xids, unhinted));
+    *running = mask_without(unhinted, ended);
+    vec_read_outcomes(&scan->clog, xids, ended, committed, &aborted, rare);
+}
+
+ALWAYS_INLINE vmask vec_wraps_before(vec xids, uint32_t limit)
+{
+    return vec_less_signed(vec_minus(xids, limit), vec_splat(0));
+}
+
+ALWAYS_INLINE vec classify(const struct vector_scan *scan, struct vacuum_cutoffs cutoffs, vec xmin, vec xmax,
+                           vec infomask, vmask normal, vmask *rare)
+{
+    const vmask unhinted_xmin = mask_and(normal, vec_has_none(infomask, INFO_XMIN_FROZEN));
+    vmask committed, inserting, deleting;
+
+    *rare = mask_and(unhinted_xmin, vec_has_any(infomask, INFO_MOVED));
+    resolve(scan, xmin, unhinted_xmin, &committed, &inserting, rare);
+
+    const vmask inserted = mask_or(committed, mask_and(normal, vec_has_any(infomask, INFO_XMIN_COMMITTED)));
+    const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
+    const vmask unusual = vec_unusual_xmax(infomask, has_xmax);
+    const vmask plain_xmax = mask_without(has_xmax, unusual);
+    const vmask unhinted_xmax = mask_and(plain_xmax, vec_has_none(infomask, INFO_XMAX_COMMITTED));
+
+    *rare = mask_or(*rare, unusual);
+    resolve(scan, xmax, unhinted_xmax, &committed, &deleting, rare);
+
+    const vmask deleted = mask_or(committed, mask_without(plain_xmax, unhinted_xmax));
+    const vmask past_horizon =
+        mask_or(vec_wraps_before(xmax, cutoffs.horizon), vec_below(xmax, XID_FIRST_NORMAL));
+    const vmask stays = mask_without(inserted, mask_and(deleted, past_horizon));
+    const vmask old_xmin =
+        mask_without(vec_wraps_before(xmin, cutoffs.freeze_limit), vec_below(xmin, XID_FIRST_NORMAL));
+    const vmask freezable = mask_and(mask_and(stays, old_xmin), vec_has_none(infomask, INFO_XMIN_INVALID));
+    vec class = vec_keep(stays, vec_select(deleted, vec_splat(VACUUM_RECENTLY_DEAD), vec_splat(VACUUM_LIVE)));
+
+    _Static_assert(VACUUM_DEAD == 0, "vec_keep() leaves 0");
+    class = vec_select(inserting, vec_splat(VACUUM_INSERT_IN_PROGRESS), class);
+    class = vec_select(deleting, vec_splat(VACUUM_DELETE_IN_PROGRESS), class);
+    return vec_select(normal, vec_or(class, vec_where(freezable, VACUUM_FREEZABLE)),
+                      vec_splat(VACUUM_NO_TUPLE));
+}
+
+static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs, const uint8_t *page,
+                         uint8_t *restrict answers, struct fault *fault)
+{
+    const size_t count = page_line_count(page);
+    const struct vector_scan copy = vector_scan_of(scan);
+    _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
+    uint16_t rare_indexes[PAGE_LINES_ROOM];
+    size_t rare_count = 0;
+
+    find_tuples(page, count, offsets);
+    for (size_t first = 0; first < count; first += vec_lanes()) {
+        vec xmin, xmax, infomask;
+        vmask rare;
+
+        vec_load_headers(page, offsets + first, &xmin, &xmax, &infomask);
+        vec_store_bytes(answers + first, classify(&copy, cutoffs, xmin, xmax, infomask,
+                                                  vec_normal_lines(page, first, count), &rare));
+        if (UNLIKELY(mask_any(rare))) {
+            mask_store_numbers(rare_indexes + rare_count, (unsigned)first, rare);
+            rare_count += mask_count(rare);
+        }
+    }
+    for (size_t i = 0; i < rare_count; i++) {
+        const size_t index = rare_indexes[i];
+
+        answers[index] = tuple_classify_tuned(&scan->reader, cutoffs, page + offsets[index], fault);
+        if (fault->kind != FAULT_NONE) {
+            fault->line = (uint16_t)(index + 1);
+            return -1;
+        }
+    }
+    return (int)count;
+}
+
+const struct vacuum_kernel VEC_SYMBOL(vacuum_masked) = {VEC_KERNEL_ID("masked"), SCAN_NEEDS_LOOKUP,
+                                                        classify_page};
