@@ -1,0 +1,170 @@
+#include "suites/kernel_case.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Views of a case add up to about this many pages: some 190,000 rows, too many for a predictor to learn. */
+#define VARIETY_PAGES 1024u
+#define SCENES_MAX 16u
+
+_Static_assert(sizeof(struct kernel_case) <= sizeof((struct bench_case *)0)->settings, "settings must fit");
+
+struct kernel_case kernel_case_of(const struct bench_case *bench)
+{
+    struct kernel_case settings;
+
+    memcpy(&settings, bench->settings, sizeof settings);
+    return settings;
+}
+
+void draft_name(struct case_draft *draft, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(draft->bench.info.name, sizeof draft->bench.info.name, format, arguments);
+    va_end(arguments);
+}
+
+void draft_input(struct case_draft *draft, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(draft->bench.info.input, sizeof draft->bench.info.input, format, arguments);
+    va_end(arguments);
+}
+
+void draft_sweep(struct case_draft *draft, const char *name, const char *x_name, double x)
+{
+    struct sweep_point *point = &draft->bench.info.sweep;
+
+    snprintf(point->name, sizeof point->name, "%s%s", name, draft->settings.single ? "-single" : "");
+    snprintf(point->x_name, sizeof point->x_name, "%s", x_name);
+    point->x = x;
+}
+
+static uint32_t scenes_for(uint64_t pages)
+{
+    return (uint32_t)min_u64(max_u64(VARIETY_PAGES / max_u64(pages, 1), 1), SCENES_MAX);
+}
+
+struct case_draft draft_pages(struct workload workload, uint32_t pages)
+{
+    /* Where no window ties the rows to a snapshot, views are cut from one table, and so share one clog. */
+    const bool cut = workload.running == 0;
+
+    workload.pages = cut ? (uint32_t)round_up(VARIETY_PAGES, pages) : pages;
+    return (struct case_draft){
+        .bench = {.workload = workload},
+        .settings = {.data = DATA_PAGES, .scene_count = cut ? 1 : scenes_for(pages), .view_units = pages},
+    };
+}
+
+struct case_draft draft_source(const struct source *source, enum case_data data)
+{
+    struct case_draft draft = {
+        .settings = {.data = data, .scene_count = source->is_capture ? 1 : scenes_for(source->page_count)}};
+
+    draft_name(&draft, "%s", source->name);
+    draft_input(&draft, "the %" PRIu64 " pages of %s %s%s", source->page_count,
+                source->is_capture ? "capture" : "workload", source->name,
+                source->page_count * draft.settings.scene_count < VARIETY_PAGES / 4
+                    ? "; so few that a branch predictor may learn them"
+                    : "");
+    return draft;
+}
+
+void case_add(const struct case_list *list, struct case_draft draft)
+{
+    const struct source *source = list->options->source;
+    const struct kernel_case *settings = &draft.settings;
+    struct bench_case *bench = &draft.bench;
+    const uint64_t pages = source != NULL ? source->page_count : bench->workload.pages;
+    const uint64_t scene_bytes = source != NULL ? source->bytes : workload_bytes(&bench->workload);
+    const uint64_t stream_bytes =
+        settings->data == DATA_PAGES ? 0
+        : settings->data == DATA_DRAWN_XIDS
+            ? (uint64_t)settings->view_units * settings->view_count * sizeof(uint32_t)
+            : pages * settings->scene_count * STREAM_PER_PAGE_MAX * sizeof(uint32_t);
+    const uint64_t model_bytes = (uint64_t)4 * list->options->slru_buffers * SLRU_PAGE_BYTES;
+
+    snprintf(bench->info.suite, sizeof bench->info.suite, "%s", list->suite);
+    if (settings->single) {
+        const struct case_info batched = bench->info;
+
+        draft_name(&draft, "%s-single", batched.name);
+        draft_input(&draft, "%s; one call an XID", batched.input);
+    }
+    bench->bytes += (scene_bytes + model_bytes) * settings->scene_count + stream_bytes;
+    bench->bytes_per_thread +=
+        settings->data == DATA_PAGES
+            ? (settings->view_units > 0 ? settings->view_units : pages) * (uint64_t)PAGE_BYTES
+            : stream_bytes;
+    memcpy(bench->settings, settings, sizeof *settings);
+    list->add(list->sink, bench);
+}
+
+struct workload oltp_workload(uint32_t hinted)
+{
+    struct workload workload = workload_defaults();
+
+    workload.rows_per_transaction = 1;
+    workload.aborted = PERCENT(5);
+    workload.deleted = PERCENT(20);
+    workload.hinted = hinted;
+    return workload;
+}
+
+const char *choose_kernels(char *regex, const char *names)
+{
+    const bool vectors = isa_preferred() != ISA_SCALAR;
+    size_t used = (size_t)snprintf(regex, KERNEL_CHOICE_BYTES, "^(");
+
+    for (; *names != '\0' && used < KERNEL_CHOICE_BYTES - 16; names++) {
+        if (*names != '+')
+            regex[used++] = *names;
+        else if (vectors)
+            used +=
+                (size_t)snprintf(regex + used, KERNEL_CHOICE_BYTES - used, "-%s", isa_name(isa_preferred()));
+    }
+    snprintf(regex + used, KERNEL_CHOICE_BYTES - used, ")$");
+    return regex;
+}
+
+struct short_count short_count(uint64_t count)
+{
+    static const char *const suffixes[] = {"", "k", "m", "g"};
+    struct short_count result;
+    size_t power = 0;
+
+    for (; count >= 1024 && count % 1024 == 0 && power + 1 < COUNT_OF(suffixes); power++)
+        count /= 1024;
+    snprintf(result.text, sizeof result.text, "%" PRIu64 "%s", count, suffixes[power]);
+    return result;
+}
+
+static uint64_t cache_size(const struct suite_options *options, size_t level)
+{
+    static const uint64_t typical[] = {32u << 10, 1u << 20, 32u << 20};
+
+    return options->cache_bytes[level] > 0 ? options->cache_bytes[level] : typical[level];
+}
+
+/* The largest power of two that fills at most half of a cache. */
+static uint64_t bytes_within(uint64_t cache)
+{
+    return (uint64_t)1 << (log2_ceil(cache / 2 + 1) - 1);
+}
+
+bool is_cache_landmark(const struct suite_options *options, uint64_t bytes)
+{
+    return bytes == bytes_within(cache_size(options, 0)) || bytes == bytes_within(cache_size(options, 1)) ||
+           bytes == bytes_within(cache_size(options, 2) / 2);
+}
+
+uint64_t bytes_beyond_caches(const struct suite_options *options)
+{
+    return 8 * bytes_within(cache_size(options, 2));
+}

@@ -1,0 +1,81 @@
+/* How the snapshot, clog, hint, page and vacuum suites describe their cases. */
+#pragma once
+
+#include "stream.h"
+#include "suites/suite.h"
+
+#define HEADLINE_PAGES 64u
+#define HEADLINE_LOOKUPS 65536u
+#define SWEEP_LOOKUPS 4096u
+
+enum case_data {
+    DATA_PAGES,
+    DATA_DRAWN_XIDS,
+    DATA_SNAPSHOT_LOOKUPS, /* these three come from the scene's pages */
+    DATA_CLOG_READS,
+    DATA_INFOMASKS,
+};
+
+/*
+ * A pass of the timer takes one view: so many pages or XIDs of one scene. A case has many views and uses them
+ * in turn, because a branch predictor would learn a single one by heart.
+ */
+struct kernel_case {
+    enum case_data data;
+    struct stream_spec stream; /* for DATA_DRAWN_XIDS */
+    uint32_t scene_count;
+    uint32_t view_units;           /* pages, or drawn XIDs; 0 for all of a scene's */
+    uint32_t view_count;           /* for DATA_DRAWN_XIDS */
+    uint32_t lookups_per_snapshot; /* if set, preparation is timed too, once for so many lookups */
+    bool single;                   /* one XID a call */
+    bool huge_pages;               /* under clog */
+    bool with_writer;              /* one thread commits while the others read */
+    bool settles_hints;
+};
+
+/* A case as it is being written. */
+struct case_draft {
+    struct bench_case bench;
+    struct kernel_case settings;
+};
+
+struct case_list {
+    const char *suite;
+    const struct suite_options *options;
+    case_sink_fn *add;
+    void *sink;
+};
+
+struct kernel_case kernel_case_of(const struct bench_case *bench);
+
+void draft_name(struct case_draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
+void draft_input(struct case_draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
+void draft_sweep(struct case_draft *draft, const char *name, const char *x_name, double x);
+
+/* A case that scans `pages` pages of the workload in a pass. */
+struct case_draft draft_pages(struct workload workload, uint32_t pages);
+
+/* The case for --workload. */
+struct case_draft draft_source(const struct source *source, enum case_data data);
+
+void case_add(const struct case_list *list, struct case_draft draft);
+
+/* 64 pages with an XID a row, 5% of them aborted and 20% deleted by one later XID. */
+struct workload oltp_workload(uint32_t hinted);
+
+/* Makes a regex for bench_case.kernels from names joined by "|". A "+" becomes this CPU's widest ISA. */
+#define KERNEL_CHOICE_BYTES 512
+const char *choose_kernels(char *regex, const char *names);
+
+/* As in "16k" or "4m", in powers of 1,024, for case names. */
+struct short_count {
+    char text[24];
+};
+
+struct short_count short_count(uint64_t count);
+
+/* Of the sizes that a working-set sweep visits, whether the default run takes this one. */
+bool is_cache_landmark(const struct suite_options *options, uint64_t bytes);
+
+/* A power of two well beyond the last cache. */
+uint64_t bytes_beyond_caches(const struct suite_options *options);

@@ -1,0 +1,63 @@
+/* The vacuum suite: is a tuple live, dead, recently dead, or still being inserted or deleted? */
+#include "suites/kernel_suite.h"
+#include "vacuum/kernel.h"
+
+static struct kernel_id kernel_at(size_t index)
+{
+    return index < vacuum_kernel_count ? vacuum_kernels[index]->id : (struct kernel_id){0};
+}
+
+static enum scan_needs needs(const struct task *task)
+{
+    return vacuum_kernels[task->kernel]->needs;
+}
+
+DEFINE_SCAN_PREPARATION(needs)
+
+static size_t run(struct task *task)
+{
+    vacuum_classify_fn *const classify = vacuum_kernels[task->kernel]->classify;
+    const struct vacuum_cutoffs cutoffs = scene_vacuum_cutoffs(task_scene(task));
+    int count = 0;
+
+    for (size_t i = 0; i < task->units && count >= 0; i++)
+        count = classify(&task->scan, cutoffs, task_page(task, i), task->answers, &task->fault);
+    return count < 0 ? 0 : (size_t)count;
+}
+
+static void add_pages(const struct case_list *list, const char *name, const char *input,
+                      struct workload workload, enum run_depth depth)
+{
+    struct case_draft draft = draft_pages(workload, HEADLINE_PAGES);
+
+    draft_name(&draft, "%s", name);
+    draft_input(&draft, "%s", input);
+    draft.bench.depth = depth;
+    case_add(list, draft);
+}
+
+static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
+{
+    const struct case_list list = {"vacuum", options, add, sink};
+    struct workload busy = oltp_workload(SHARE_ALL);
+
+    if (options->source != NULL) {
+        case_add(&list, draft_source(options->source, DATA_PAGES));
+        return;
+    }
+    busy.running = 64;
+    busy.window = 6000;
+    busy.ended_later = 0;
+    busy.deleted = busy.updated = PERCENT(10);
+    add_pages(&list, "oltp-hinted", "64 hinted pages, an XID a row, 5% aborted, 20% deleted",
+              oltp_workload(SHARE_ALL), DEPTH_QUICK);
+    add_pages(&list, "oltp-unhinted", "the same with no hints; none are set", oltp_workload(0),
+              DEPTH_DEFAULT);
+    add_pages(&list, "held-back", "64 hinted pages, half of them newer than the horizon, with 64 running",
+              busy, DEPTH_DEFAULT);
+}
+
+const struct kernel_family vacuum_family = {
+    .kernel = kernel_at, .bytes = bytes, .prepare = prepare, .run = run};
+
+DEFINE_KERNEL_SUITE(vacuum);
