@@ -26,9 +26,10 @@ static inline uint8_t lookup_one(const struct prepared_snapshot *prepared, uint3
 {
     const uint32_t *slots = prepared->table;
     const uint32_t offset = xid - prepared->xmin;
+    const uint8_t first = slots[slot_of(prepared, offset, 0)] == offset;
+    const uint8_t second = slots[slot_of(prepared, offset, 1)] == offset;
 
-    return (slots[slot_of(prepared, offset, 0)] == offset) | (slots[slot_of(prepared, offset, 1)] == offset) |
-           after_window(prepared, xid);
+    return first | second | after_window(prepared, xid);
 }
 
 ALWAYS_INLINE vmask in_slot(const struct prepared_snapshot *prepared, vec offsets, int choice)

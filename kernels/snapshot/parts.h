@@ -55,8 +55,8 @@ static inline void prepare_listed(struct prepared_snapshot *prepared, const stru
         climb_before_lookups(prepared);
 }
 
-/* Whether an XID is xmax or later. */
-ALWAYS_INLINE bool after_window(const struct prepared_snapshot *prepared, uint32_t xid)
+/* 1 if an XID is xmax or later, else 0. */
+ALWAYS_INLINE uint8_t after_window(const struct prepared_snapshot *prepared, uint32_t xid)
 {
     return ((int32_t)(xid - prepared->xmin) >= (int32_t)prepared->window) & xid_is_normal(xid);
 }
