@@ -1,1 +1,7 @@
 add_unit_test(simulator SOURCES simulator.c LIBRARIES workloads)
+add_unit_test(workload_files SOURCES workload_files.c LIBRARIES workloads)
+add_unit_test(capture_reader SOURCES capture_reader.c LIBRARIES workloads)
+add_script_test(visible visible.sh)
+add_script_test(visible_corpus visible_corpus.sh)
+add_script_test(inspect inspect.sh)
+add_script_test(bad_captures bad_captures.sh)

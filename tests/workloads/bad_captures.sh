@@ -1,0 +1,96 @@
+#!/bin/bash
+# A damaged capture is refused by file and place, with no rows printed.
+# shellcheck source=tests/workloads/captures.sh
+source tests/workloads/captures.sh
+
+pruned=examples/captures/hot-pruned
+multis=tests/fixtures/multixact-updaters-pg18
+overflowed=tests/fixtures/xid-wraparound-overflow-pg18
+
+refused() {
+    expect_refusal "$1" "$VISBENCH" inspect "$copy"
+    expect_refusal "$1" "$VISBENCH" visible "$copy"
+}
+
+refused_by_every_kernel() {
+    local kernel
+    refused "$1"
+    for kernel in "${kernels[@]}"; do
+        expect_refusal "$1" "$VISBENCH" visible "$copy" --kernel "$kernel"
+    done
+}
+
+refused 'a copy: No such file'
+touch "$copy"
+refused 'a copy: not a directory'
+for file in PG_VERSION snapshot heap; do
+    fresh
+    rm "$copy/$file"
+    refused "$file"
+    mkfifo "$copy/$file"
+    refused "a copy/$file: not a regular file"
+done
+
+fresh
+for version in 14 19 9.6 18x ''; do
+    echo "$version" >"$copy/PG_VERSION"
+    refused "PG_VERSION: unknown version \"$version\""
+done
+
+fresh $pruned
+printf 'first_block = many\nformat_version = 2\n' >"$copy/capture.ini"
+refused 'capture.ini: line 2: format_version 2 is newer'
+printf 'format_version = 1\nhorizon = soon\n' >"$copy/capture.ini"
+refused 'capture.ini: line 2: horizon is "soon"'
+echo 'first_block = 4294967290' >"$copy/capture.ini"
+refused 'heap: from first_block 4294967290'
+
+# The damage is in the last page, after more rows than any buffer holds.
+fresh $pruned
+for _ in {1..4}; do cat $pruned/heap; done >"$copy/heap"
+cat "$chain/heap" >>"$copy/heap"
+poke heap $((276 * 8192 + 28)) 4 $((48 << 17 | 1 << 15 | 8184))
+refused 'heap: block 276: line pointer 2 leaves'
+
+fresh
+truncate -s 4096 "$copy/heap"
+refused 'heap: block 0 is torn'
+truncate -s 8192 "$copy/heap"
+refused 'heap: block 0: the page is torn'
+fresh
+poke heap 18 2 0x4004
+refused 'heap: block 0: .*block size 16384'
+
+fresh
+sed -i 's/^xip:.*/xip:x/' "$copy/snapshot"
+refused 'snapshot: line 9: xip must be'
+fresh tests/fixtures/standby-pg15
+sed -i '/^sx/d; s/^sof:0/sof:1/' "$copy/snapshot"
+refused 'snapshot: line 10: .*lost its running XIDs'
+
+fresh $overflowed
+truncate -s 512K "$copy/pg_xact/0FFF"
+refused 'pg_xact/0FFF: larger than a segment'
+truncate -s 262143 "$copy/pg_xact/0FFF"
+refused_by_every_kernel 'a copy/pg_xact/0FFF is missing or too short.*XID 42949[0-9]+, which tuple \([0-9]+,[0-9]+\)'
+rm -r "$copy/pg_xact"
+refused_by_every_kernel 'pg_xact/0000 is missing'
+
+fresh $overflowed
+rm "$copy/pg_subtrans/0000"
+refused_by_every_kernel 'pg_subtrans/0000 is missing'
+fresh
+sed -i '/^sxcnt/d; s/^sof:0/sof:1/' "$copy/snapshot"
+poke pg_subtrans/0000 $((795 * 4)) 4 796
+poke pg_subtrans/0000 $((796 * 4)) 4 795
+refused_by_every_kernel 'pg_subtrans/0000 is corrupt: a cycle.*XID 795, which tuple \(0,2\)'
+expect_refusal 'a cycle' "$VISBENCH" visible "$copy" --why '(0,3)'
+
+for log in offsets members; do
+    fresh $multis
+    segment=("$copy/pg_multixact/$log"/*)
+    : >"${segment[0]}"
+    refused_by_every_kernel "pg_multixact/$log/${segment[0]##*/} is missing"
+    truncate -s 256K "${segment[0]}"
+    refused_by_every_kernel "pg_multixact/$log/${segment[0]##*/} is stale or corrupt"
+done

@@ -1,0 +1,182 @@
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "capture/reader.h"
+#include "file.h"
+#include "unit.h"
+
+#define SAMPLE "examples/captures/update-chain"
+#define SEGMENT_XIDS (CLOG_XIDS_PER_PAGE * SLRU_PAGES_PER_SEGMENT)
+
+static char directory[32];
+
+static void write_file(const char *name, const void *data, size_t size)
+{
+    FILE *file = fopen(path_join(directory, name).text, "w");
+
+    assert_non_null(file);
+    assert_int_equal(fwrite(data, 1, size, file), size);
+    fclose(file);
+}
+
+static void write_text(const char *name, const char *text)
+{
+    write_file(name, text, strlen(text));
+}
+
+static void write_committed(const char *name, size_t size)
+{
+    static uint8_t bits[SLRU_SEGMENT_BYTES];
+
+    write_file(name, memset(bits, 0x55, sizeof bits), size);
+}
+
+/* The sample's heap and snapshot, with an empty pg_xact. */
+static int make_capture(void **state)
+{
+    static const char *const linked[] = {"PG_VERSION", "heap", "snapshot"};
+    char sample[PATH_MAX];
+
+    (void)state;
+    if (mkdtemp(strcpy(directory, "/tmp/visbench-XXXXXX")) == NULL || realpath(SAMPLE, sample) == NULL)
+        return -1;
+    for (size_t i = 0; i < COUNT_OF(linked); i++)
+        if (symlink(path_join(sample, linked[i]).text, path_join(directory, linked[i]).text) != 0)
+            return -1;
+    return mkdir(path_join(directory, "pg_xact").text, 0700);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status;
+    (void)type;
+    (void)walk;
+    return remove(path);
+}
+
+static int remove_capture(void **state)
+{
+    (void)state;
+    return nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+static struct capture open_capture(const char *path)
+{
+    struct capture capture;
+    struct error err;
+
+    if (!capture_open(&capture, path, &err))
+        fail_msg("%s", err.message);
+    return capture;
+}
+
+UNIT_TEST(clog_is_the_shortest_arc_with_gaps_that_read_as_zero)
+{
+    write_committed("pg_xact/0FFE", SLRU_PAGE_BYTES + 100);
+    write_committed("pg_xact/0001", 2 * SLRU_PAGE_BYTES);
+    write_committed("pg_xact/0800.bak", 1);
+    write_committed("pg_xact/1000", 1);
+    struct capture capture = open_capture(directory);
+    const struct clog *clog = &capture.scene.logs.clog;
+
+    assert_int_equal(clog->first_xid, 0xFFEu * SEGMENT_XIDS);
+    assert_int_equal(clog->page_count, 3 * SLRU_PAGES_PER_SEGMENT + 2);
+    for (uint32_t page = 0; page < clog->page_count; page++) {
+        const uint32_t xid = clog->first_xid + page * CLOG_XIDS_PER_PAGE;
+        const bool held = page == 0 || page >= 3 * SLRU_PAGES_PER_SEGMENT;
+
+        assert_int_equal(clog_holds(clog, xid), held);
+        assert_int_equal(clog_status(clog, xid), held ? XACT_COMMITTED : XACT_UNRECORDED);
+    }
+    capture_close(&capture);
+}
+
+UNIT_TEST(clog_without_gaps_needs_no_page_table)
+{
+    write_committed("pg_xact/0007", SLRU_SEGMENT_BYTES);
+    write_committed("pg_xact/0008", SLRU_PAGE_BYTES);
+    struct capture capture = open_capture(directory);
+
+    assert_int_equal(capture.scene.logs.clog.first_xid, 7 * SEGMENT_XIDS);
+    assert_int_equal(capture.scene.logs.clog.page_count, SLRU_PAGES_PER_SEGMENT + 1);
+    assert_null(capture.scene.logs.clog.has_page);
+    capture_close(&capture);
+}
+
+UNIT_TEST(capture_ini_gives_the_counters)
+{
+    write_text("capture.ini", "[capture]\nformat_version = 1\nfirst_block = 7\nnext_xid = 4394967296\n"
+                              "oldest_xid = 3\nhorizon = 90000000\nnext_multi = 5\nnext_multi_offset = 11\n");
+    struct capture capture = open_capture(directory);
+    struct scene *scene = &capture.scene;
+
+    assert_true(scene->first_block == 7 && scene->next_xid == 100000000 && scene->oldest_xid == 3);
+    assert_true(scene->logs.multis.next_id == 5 && scene->logs.multis.next_offset == 11);
+    assert_int_equal(scene_vacuum_cutoffs(scene).horizon, 90000000);
+    assert_int_equal(scene_vacuum_cutoffs(scene).freeze_limit, 50000000);
+    scene->horizon = 0;
+    assert_int_equal(scene_vacuum_cutoffs(scene).horizon, scene->snapshot.xmin);
+    assert_int_equal(scene_vacuum_cutoffs(scene).freeze_limit, scene->snapshot.xmin);
+    capture_close(&capture);
+}
+
+UNIT_TEST(the_servers_answer_is_checked)
+{
+    static const struct {
+        const char *expected;
+        enum error_kind kind;
+        const char *message;
+    } cases[] = {
+        {"(0,2)\n", ERROR_NONE, ""},
+        {"\xEF\xBB\xBF\r\n (0, 2)\r\n\r\n", ERROR_NONE, ""},
+        {"", ERROR_FAILED, "the server does not see (0,2)"},
+        {"(0,1)\n(0,2)\n", ERROR_FAILED, "the server sees (0,1)"},
+        {"(0,2)\n(9,1)\n", ERROR_FAILED, "the server sees (9,1)"},
+        {"(0,2)\n(0,2)\n", ERROR_INPUT, "expected.ctid: line 2: the ctids are not in ascending order"},
+        {"(0,2)\n\n(1 row)\n", ERROR_INPUT, "expected.ctid: line 3: expected (block,offset)"},
+    };
+
+    write_committed("pg_xact/0000", SLRU_PAGE_BYTES);
+    struct capture capture = open_capture(directory);
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct error err = {0};
+
+        write_text("expected.ctid", cases[i].expected);
+        if (capture_verify(&capture, &err) != (cases[i].kind == ERROR_NONE) || err.kind != cases[i].kind ||
+            strstr(err.message, cases[i].message) == NULL)
+            fail_msg("expected '%s' in '%s'", cases[i].message, err.message);
+    }
+    capture_close(&capture);
+}
+
+UNIT_TEST(loaded_pages_keep_the_files_hints)
+{
+    struct capture capture = open_capture("examples/captures/hot-pruned");
+    struct error err;
+    uint8_t page[PAGE_BYTES];
+
+    assert_true(capture_load_pages(&capture, &err));
+    for (size_t block = 0; block < capture.scene.page_count; block++) {
+        assert_true(file_read_at(capture.heap_file, page, PAGE_BYTES, block * PAGE_BYTES, &err));
+        assert_memory_equal(page, capture.scene.pages + block * PAGE_BYTES, PAGE_BYTES);
+    }
+    capture_close(&capture);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(clog_is_the_shortest_arc_with_gaps_that_read_as_zero, make_capture,
+                                        remove_capture),
+        cmocka_unit_test_setup_teardown(clog_without_gaps_needs_no_page_table, make_capture, remove_capture),
+        cmocka_unit_test_setup_teardown(capture_ini_gives_the_counters, make_capture, remove_capture),
+        cmocka_unit_test_setup_teardown(the_servers_answer_is_checked, make_capture, remove_capture),
+        cmocka_unit_test_setup_teardown(loaded_pages_keep_the_files_hints, make_capture, remove_capture),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

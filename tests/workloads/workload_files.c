@@ -1,0 +1,180 @@
+#include <stdlib.h>
+
+#include "file.h"
+#include "source.h"
+#include "unit.h"
+#include "workload_file.h"
+
+#define TEN "0123456789"
+#define HUNDRED TEN TEN TEN TEN TEN TEN TEN TEN TEN TEN
+
+static struct workload parse(const char *text)
+{
+    struct workload workload;
+    struct error err;
+
+    if (!workload_parse(&workload, text, strlen(text), &err))
+        fail_msg("%s", err.message);
+    return workload;
+}
+
+UNIT_TEST(a_file_means_the_same_however_it_is_typed)
+{
+    static const char *const texts[] = {
+        "pages = 65536\naborted = 2.5%\nstandby = yes\n",
+        "\xEF\xBB\xBF[Table]\r\nPAGES=64k\r\n\r\nAborted = 2.50 %\r\nStandby = TRUE",
+        "\xEF\xBB\xBF# comment\rpages: 64 K\raborted=2.5%\rstandby=1\r",
+        "  pages\t=\t64K # why\n\t aborted = 2.5%;why\n  ; standby = no\n  standby = on  \n",
+        "# " HUNDRED HUNDRED HUNDRED " pages = 1\npages = 64K\naborted = 02.5%\nstandby = Yes\nhistory = 0\n",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const struct workload workload = parse(texts[i]);
+
+        assert_int_equal(workload.pages, 65536);
+        assert_int_equal(workload.aborted, 25000);
+        assert_true(workload.standby && !workload.overflowed);
+        assert_int_equal(workload.hinted, workload_defaults().hinted);
+    }
+    assert_int_equal(parse("hinted = 0").hinted, 0);
+    assert_int_equal(parse("hinted = .0001%").hinted, 1);
+    assert_int_equal(parse("history = 1G").history, 1u << 30);
+}
+
+UNIT_TEST(a_refusal_gives_the_line_and_what_is_allowed)
+{
+    static const char *const cases[][2] = {
+        {"\n\npagse = 1", "line 3: unknown key \"pagse\"; allowed: pages, row_bytes,"},
+        {"pages = 1\r\naborted = 2,5%", "line 2: aborted is \"2,5%\"; allowed: 0% to 100%"},
+        {"aborted = 2,5%", "write a decimal point, not a comma"},
+        {"aborted = 100.1%", "allowed: 0% to 100%"},
+        {"aborted = 0.5", "with the % sign"},
+        {"aborted = -1%", "allowed: 0% to 100%"},
+        {"aborted = 99999999999999999999%", "allowed: 0% to 100%"},
+        {"aborted = %", "allowed: 0% to 100%"},
+        {"pages = 1,000", "with no comma"},
+        {"pages = 1.000", "a whole number"},
+        {"pages = 0", "line 1: pages is \"0\"; allowed: a whole number from 1 to"},
+        {"pages =", "a whole number"},
+        {"pages = 64KB", "a whole number"},
+        {"pages = 17179869185G", "a whole number"},
+        {"row_bytes = 23", "from 24 to 8160"},
+        {"standby = maybe", "allowed: yes or no"},
+        {"pages = 1\nPages = 2", "line 2: pages was already set on line 1"},
+        {"pages 64\nrows = 1", "line 1: expected \"key = value\""},
+        {"pages = " HUNDRED HUNDRED HUNDRED, "line 1: too long"},
+        {"# nothing\n", "sets no key"},
+        {"\npages = 1G", "line 2: pages is 1073741824, which needs"},
+        {"pages = 1\nupdated = 60%\nlocked = 41%",
+         "line 2: deleted, updated, multixact, locked and share_locked "
+         "add up to 101%"},
+        {"running = 10\nwindow = 9", "line 2: window is 9, too narrow for 10 running"},
+        {"history = 1G\nwindow = 1G", "line 1: history, the window"},
+        {"overflowed = yes", "line 1: overflowed needs"},
+        {"frozen = 50%", "line 1: frozen is a share"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct workload workload;
+        struct error err = {0};
+
+        if (workload_parse(&workload, cases[i][0], strlen(cases[i][0]), &err) || err.kind != ERROR_INPUT ||
+            strstr(err.message, cases[i][1]) == NULL)
+            fail_msg("expected '%s' in '%s'", cases[i][1], err.message);
+    }
+}
+
+static struct source open_source(const char *argument)
+{
+    struct source source;
+    struct error err;
+
+    if (!source_open(&source, argument, &err))
+        fail_msg("%s", err.message);
+    return source;
+}
+
+static uint64_t fingerprint_of(const struct source *source)
+{
+    struct scene scene;
+
+    assert_true(source_load(&scene, source, 1, &(struct error){0}));
+    assert_int_equal(scene.page_count, source->page_count);
+    assert_true(source->bytes > scene.page_count * PAGE_BYTES);
+
+    const uint64_t sum = scene_fingerprint(&scene);
+
+    scene_free(&scene);
+    return sum;
+}
+
+UNIT_TEST(a_preset_and_its_file_are_one_workload)
+{
+    const struct source preset = open_source("OLTP");
+    const struct source file = open_source("workloads/presets/oltp.ini");
+
+    assert_string_equal(preset.name, "oltp");
+    assert_string_equal(file.name, "oltp");
+    assert_int_equal(fingerprint_of(&preset), fingerprint_of(&file));
+}
+
+UNIT_TEST(a_capture_is_a_source)
+{
+    const struct source source = open_source("examples/captures/update-chain//");
+
+    assert_true(source.is_capture);
+    assert_string_equal(source.name, "update-chain");
+    assert_int_equal(source.page_count, 1);
+    assert_int_not_equal(fingerprint_of(&source), 0);
+}
+
+UNIT_TEST(a_bad_source_is_named)
+{
+    static const char *const cases[][2] = {
+        {"otlp", "otlp: no such preset, file or capture; the presets are bulk-load, "},
+        {"workloads", "workloads: not a capture"},
+        {"examples/captures/update-chain/heap", "update-chain/heap: not plain text"},
+        {"examples/captures/update-chain/snapshot", "update-chain/snapshot: line 1: unknown key"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct source source;
+        struct error err = {0};
+
+        if (source_open(&source, cases[i][0], &err) || strstr(err.message, cases[i][1]) == NULL)
+            fail_msg("expected '%s' in '%s'", cases[i][1], err.message);
+    }
+}
+
+UNIT_TEST(the_manual_and_the_oltp_preset_show_every_key)
+{
+    struct workload workload;
+    struct error err;
+    size_t length;
+    char *manual = file_read_text("docs/workloads.md", SIZE_MAX, &length, &err);
+    char *preset = file_read_text("workloads/presets/oltp.ini", SIZE_MAX, &length, &err);
+    char *rest;
+
+    assert_true(manual != NULL && preset != NULL);
+    assert_false(workload_parse(&workload, "?=1", 3, &err));
+    for (char *key = strtok_r(strrchr(err.message, ':'), ":, ", &rest); key != NULL;
+         key = strtok_r(NULL, ", ", &rest))
+        if (strstr(manual, key) == NULL || strstr(preset, key) == NULL)
+            fail_msg("%s is not documented", key);
+    free(manual);
+    free(preset);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_means_the_same_however_it_is_typed),
+        cmocka_unit_test(a_refusal_gives_the_line_and_what_is_allowed),
+        cmocka_unit_test(a_preset_and_its_file_are_one_workload),
+        cmocka_unit_test(a_capture_is_a_source),
+        cmocka_unit_test(a_bad_source_is_named),
+        cmocka_unit_test(the_manual_and_the_oltp_preset_show_every_key),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
