@@ -52,14 +52,16 @@ static void commit(struct task *task, uint64_t turn)
         *byte |= 0;
 }
 
-static const char *sweep_kernels(bool single)
+/* One XID at a time, the flat kernels are all the same function. */
+static void add_swept(const struct case_list *list, struct case_draft draft)
 {
-    static char batched[KERNEL_CHOICE_BYTES];
+    static struct kernel_choice batched = {.left_out = " reference "};
+    static struct kernel_choice flat_once = {.left_out =
+                                                 " reference flat-prefetch gather gather-prefetch nearby "};
+    const bool brief = draft.settings.single || draft.bench.threads == THREADS_SWEEP;
 
-    return single ? "^(reference|pg-model|pg-model-15|flat|auto|limit-load)$"
-                  : choose_kernels(batched,
-                                   "pg-model|pg-model-15|flat|flat+|flat-prefetch+|gather+|gather-prefetch+|"
-                                   "nearby+|auto|limit-load");
+    draft.bench.kernels = choose_kernels(list, brief ? &flat_once : &batched);
+    case_add(list, draft);
 }
 
 static struct case_draft draft_reads(uint32_t history, enum stream_pattern pattern, enum run_depth depth)
@@ -67,7 +69,7 @@ static struct case_draft draft_reads(uint32_t history, enum stream_pattern patte
     /* Enough different reads to touch a large log all over, so that caches cannot hold just those. */
     const uint32_t views = (uint32_t)min_u64(max_u64(history / 128 / SWEEP_LOOKUPS, 32), VIEWS_MAX);
     struct case_draft draft = {
-        .bench = {.workload = workload_defaults(), .depth = depth, .kernels = sweep_kernels(false)},
+        .bench = {.workload = workload_defaults(), .depth = depth},
         .settings = {.data = DATA_DRAWN_XIDS,
                      .stream = {.pattern = pattern},
                      .scene_count = 1,
@@ -92,13 +94,11 @@ static void add_headlines(const struct case_list *list)
 
     struct case_draft single = draft;
 
-    draft.bench.kernels = NULL;
     draft.bench.info.headline = true;
     draft.bench.threads = THREADS_SWEEP_KEY;
     case_add(list, draft);
     single.settings.single = true;
-    single.bench.kernels = sweep_kernels(true);
-    case_add(list, single);
+    add_swept(list, single);
 }
 
 static void add_span_sweeps(const struct case_list *list)
@@ -133,7 +133,7 @@ static void add_span_sweeps(const struct case_list *list)
             draft_input(&draft, "%s, over the last %u XIDs; the model has %u buffers", sweeps[i].words,
                         history, list->options->slru_buffers);
             draft_sweep(&draft, sweeps[i].name, "working set (bytes)", (double)bytes);
-            case_add(list, draft);
+            add_swept(list, draft);
         }
     }
 }
@@ -145,24 +145,22 @@ static void add_contended(const struct case_list *list, bool with_writer)
     draft.settings.with_writer = with_writer;
     draft.bench.threads = THREADS_SWEEP;
     draft.bench.min_threads = with_writer ? 2 : 1;
-    draft.bench.kernels = "^(pg-model|pg-model-15|flat|auto)$";
     draft_name(&draft, with_writer ? "beside-writer" : "readers-alone");
     draft_input(&draft, "reads skewed to the newest of 1,000,000 XIDs%s",
                 with_writer ? "; one of the threads commits every microsecond, and is not counted" : "");
-    case_add(list, draft);
+    add_swept(list, draft);
 }
 
 static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
 {
-    const struct case_list list = {"clog", options, add, sink};
+    const struct case_list list = {&clog_suite, options, add, sink};
 
     if (options->source != NULL) {
         for (int single = 0; single <= 1; single++) {
             struct case_draft draft = draft_source(options->source, DATA_CLOG_READS);
 
             draft.settings.single = single;
-            draft.bench.kernels = sweep_kernels(single);
-            case_add(&list, draft);
+            add_swept(&list, draft);
         }
         return;
     }

@@ -52,7 +52,7 @@ static void add_scan(const struct case_list *list, const char *name, uint32_t hi
 
 static void add_sweep(const struct case_list *list, const char *name, enum case_data data)
 {
-    static char regex[KERNEL_CHOICE_BYTES];
+    static struct kernel_choice choice = {.left_out = " reference "};
     static const uint32_t percents[] = {0, 1, 10, 25, 50, 75, 90, 100};
 
     for (size_t i = 0; i < COUNT_OF(percents); i++) {
@@ -66,7 +66,7 @@ static void add_sweep(const struct case_list *list, const char *name, enum case_
                             : percents[i] % 100 == 0 ? DEPTH_DEFAULT
                                                      : DEPTH_FULL;
         if (percents[i] != 50)
-            draft.bench.kernels = choose_kernels(regex, "pg-model|lookup|masked+|auto");
+            draft.bench.kernels = choose_kernels(list, &choice);
         draft_name(&draft, "%s-unhinted-%u", name, percents[i]);
         draft_input(&draft, "the hint test alone on 64 oltp pages' %s, %u%% unhinted",
                     data == DATA_PAGES ? "headers in place" : "infomasks in an array", percents[i]);
@@ -85,7 +85,7 @@ static void add_source(const struct case_list *list, const char *name, enum case
 
 static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
 {
-    const struct case_list list = {"hint", options, add, sink};
+    const struct case_list list = {&hint_suite, options, add, sink};
 
     if (options->source != NULL) {
         add_source(&list, "in-place", DATA_PAGES);

@@ -90,7 +90,7 @@ void case_add(const struct case_list *list, struct case_draft draft)
             : pages * settings->scene_count * STREAM_PER_PAGE_MAX * sizeof(uint32_t);
     const uint64_t model_bytes = (uint64_t)4 * list->options->slru_buffers * SLRU_PAGE_BYTES;
 
-    snprintf(bench->info.suite, sizeof bench->info.suite, "%s", list->suite);
+    snprintf(bench->info.suite, sizeof bench->info.suite, "%s", list->suite->name);
     if (settings->single) {
         const struct case_info batched = bench->info;
 
@@ -117,20 +117,37 @@ struct workload oltp_workload(uint32_t hinted)
     return workload;
 }
 
-const char *choose_kernels(char *regex, const char *names)
+static bool has_preferred_build(const struct suite *suite, const char *algorithm)
 {
-    const bool vectors = isa_preferred() != ISA_SCALAR;
-    size_t used = (size_t)snprintf(regex, KERNEL_CHOICE_BYTES, "^(");
+    char name[80];
 
-    for (; *names != '\0' && used < KERNEL_CHOICE_BYTES - 16; names++) {
-        if (*names != '+')
-            regex[used++] = *names;
-        else if (vectors)
-            used +=
-                (size_t)snprintf(regex + used, KERNEL_CHOICE_BYTES - used, "-%s", isa_name(isa_preferred()));
-    }
-    snprintf(regex + used, KERNEL_CHOICE_BYTES - used, ")$");
-    return regex;
+    snprintf(name, sizeof name, "%s-%s", algorithm, isa_name(isa_preferred()));
+    for (size_t i = 0; suite->kernel(i).name != NULL; i++)
+        if (strcmp(suite->kernel(i).name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool takes_part(const struct suite *suite, struct kernel_id id, const char *left_out)
+{
+    const size_t suffix = id.isa == ISA_SCALAR ? 0 : strlen(isa_name(id.isa)) + 1;
+    char word[80];
+
+    snprintf(word, sizeof word, " %.*s ", (int)(strlen(id.name) - suffix), id.name);
+    if (strstr(left_out, word) != NULL)
+        return false;
+    return id.isa == ISA_SCALAR ? !has_preferred_build(suite, id.name) : id.isa == isa_preferred();
+}
+
+const char *choose_kernels(const struct case_list *list, struct kernel_choice *choice)
+{
+    if (choice->regex[0] != '\0')
+        return choice->regex;
+    for (size_t i = 0, used = 0; list->suite->kernel(i).name != NULL && used < sizeof choice->regex; i++)
+        if (takes_part(list->suite, list->suite->kernel(i), choice->left_out))
+            used += (size_t)snprintf(choice->regex + used, sizeof choice->regex - used, "%s^%s$",
+                                     used > 0 ? "|" : "", list->suite->kernel(i).name);
+    return choice->regex;
 }
 
 struct short_count short_count(uint64_t count)

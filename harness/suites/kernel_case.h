@@ -40,7 +40,7 @@ struct case_draft {
 };
 
 struct case_list {
-    const char *suite;
+    const struct suite *suite;
     const struct suite_options *options;
     case_sink_fn *add;
     void *sink;
@@ -63,9 +63,17 @@ void case_add(const struct case_list *list, struct case_draft draft);
 /* 64 pages with an XID a row, 5% of them aborted and 20% deleted by one later XID. */
 struct workload oltp_workload(uint32_t hinted);
 
-/* Makes a regex for bench_case.kernels from names joined by "|". A "+" becomes this CPU's widest ISA. */
-#define KERNEL_CHOICE_BYTES 512
-const char *choose_kernels(char *regex, const char *names);
+/*
+ * Which kernels a sweep takes: all but the algorithms named, and of one with several builds only the widest
+ * that this CPU runs. A new rival is therefore in every sweep. Keep one of these static for each choice.
+ */
+struct kernel_choice {
+    const char *left_out; /* names without an instruction set, each between spaces */
+    char regex[1024];
+};
+
+/* For bench_case.kernels. */
+const char *choose_kernels(const struct case_list *list, struct kernel_choice *choice);
 
 /* As in "16k" or "4m", in powers of 1,024, for case names. */
 struct short_count {

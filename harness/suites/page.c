@@ -38,10 +38,7 @@ static void add_headline(const struct case_list *list, const char *name, const c
     draft_input(&draft, "%s", input);
     draft.bench.info.headline = true;
     draft.bench.threads = threads;
-    if (workload.pages == DRAM_PAGES) {
-        draft.bench.depth = DEPTH_DEFAULT;
-        draft.bench.kernels = "^(pg-model|fast-path|masked-.*|auto|limit-.*)$";
-    }
+    draft.bench.depth = workload.pages == DRAM_PAGES ? DEPTH_DEFAULT : DEPTH_QUICK;
     case_add(list, draft);
 }
 
@@ -69,10 +66,10 @@ static void add_headlines(const struct case_list *list)
 
 static void add_swept(const struct case_list *list, struct case_draft draft, bool usual)
 {
-    static char regex[KERNEL_CHOICE_BYTES];
+    static struct kernel_choice choice = {.left_out = " reference "};
 
     draft.bench.depth = usual ? DEPTH_DEFAULT : DEPTH_FULL;
-    draft.bench.kernels = choose_kernels(regex, "pg-model|fast-path|masked+|auto|limit-touch");
+    draft.bench.kernels = choose_kernels(list, &choice);
     case_add(list, draft);
 }
 
@@ -136,7 +133,7 @@ static void add_size_sweeps(const struct case_list *list)
 
 static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
 {
-    const struct case_list list = {"page", options, add, sink};
+    const struct case_list list = {&page_suite, options, add, sink};
 
     if (options->source != NULL) {
         struct case_draft draft = draft_source(options->source, DATA_PAGES);

@@ -79,7 +79,7 @@ static size_t run(struct task *task)
 
 static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
 {
-    list_snapshot_cases(&(struct case_list){"snapshot", options, add, sink});
+    list_snapshot_cases(&(struct case_list){&snapshot_suite, options, add, sink});
 }
 
 const struct kernel_family snapshot_family = {

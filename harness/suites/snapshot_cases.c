@@ -10,23 +10,6 @@ struct point {
     enum run_depth depth;
 };
 
-/* Builds of one structure for narrower instruction sets stay out of sweeps. */
-static const char *sweep_kernels(const struct case_draft *draft)
-{
-    static char batched[KERNEL_CHOICE_BYTES], single[KERNEL_CHOICE_BYTES], brief[KERNEL_CHOICE_BYTES];
-
-    if (draft->settings.single)
-        return choose_kernels(single,
-                              "pg-model|pg-model-15|linear+|binary|binary-branchless|binary-blocked+|hash|"
-                              "cuckoo|bitmap|bytemap|csn|auto|limit-copy");
-    if (draft->settings.lookups_per_snapshot > 0 || draft->bench.workload.overflowed)
-        return choose_kernels(
-            brief, "pg-model|linear+|binary-blocked+|cuckoo+|bitmap+|bitmap-registers+|bytemap+|auto");
-    return choose_kernels(batched,
-                          "pg-model|pg-model-15|linear+|binary|binary-branchless+|binary-blocked+|hash|"
-                          "cuckoo+|bitmap+|bitmap-registers+|bytemap+|csn|auto|limit-copy+");
-}
-
 static struct case_draft draft_lookups(uint32_t running, uint32_t window, bool single, enum run_depth depth)
 {
     struct case_draft draft = {
@@ -55,7 +38,11 @@ static uint32_t usual_window(uint32_t running)
 
 static void add_swept(const struct case_list *list, struct case_draft draft)
 {
-    draft.bench.kernels = sweep_kernels(&draft);
+    static struct kernel_choice all = {.left_out = " reference "};
+    static struct kernel_choice contenders = {.left_out =
+                                                  " reference pg-model-15 binary-branchless csn limit-copy "};
+
+    draft.bench.kernels = choose_kernels(list, draft.settings.lookups_per_snapshot > 0 ? &contenders : &all);
     case_add(list, draft);
 }
 
@@ -167,7 +154,9 @@ static void add_lookups_sweep(const struct case_list *list)
 /* The model's buffers hold 2,048 XIDs each: past that, an overflowed snapshot's lookups read a file. */
 static void add_subtrans_sweep(const struct case_list *list, bool overflowed)
 {
-    static char regex[KERNEL_CHOICE_BYTES];
+    static struct kernel_choice few = {
+        .left_out = " reference pg-model-15 binary binary-branchless binary-blocked hash "
+                    "cuckoo bitmap-registers csn limit-copy "};
     const char *const name = overflowed ? "subtrans-overflow" : "subtrans-listed";
 
     for (uint32_t window = 1u << 11; window <= 1u << 22; window *= 2) {
@@ -175,7 +164,7 @@ static void add_subtrans_sweep(const struct case_list *list, bool overflowed)
             draft_lookups(64, window, false, log2_ceil(window) % 2 == 1 ? DEPTH_DEFAULT : DEPTH_FULL);
 
         draft.bench.workload.overflowed = overflowed;
-        draft.bench.kernels = choose_kernels(regex, "pg-model|linear+|bitmap+|auto");
+        draft.bench.kernels = choose_kernels(list, &few);
         draft.settings.scene_count = 1;
         draft_name(&draft, "%s-%s", name, short_count(window).text);
         draft_input(&draft, "64 running among %u XIDs, %s; the model has %u pg_subtrans buffers", window,

@@ -38,7 +38,7 @@ static void add_pages(const struct case_list *list, const char *name, const char
 
 static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
 {
-    const struct case_list list = {"vacuum", options, add, sink};
+    const struct case_list list = {&vacuum_suite, options, add, sink};
     struct workload busy = oltp_workload(SHARE_ALL);
 
     if (options->source != NULL) {
