@@ -16,13 +16,14 @@ struct parser {
     const char *at;
     const char *end;
     unsigned line;
+    bool has_keys;
     bool failed;
     struct error *err;
 };
 
 static const char *skip_blanks(const char *text)
 {
-    return text + strspn(text, " \t");
+    return text + strspn(text, " ");
 }
 
 static bool parse_count(const char *text, uint64_t *value)
@@ -122,6 +123,7 @@ static int take_pair(void *context, const char *section, const char *key, const 
     struct parser *parser = context;
 
     (void)section;
+    parser->has_keys = true;
     parser->failed = !store(parser, key, text);
     return true;
 }
@@ -129,6 +131,18 @@ static int take_pair(void *context, const char *section, const char *key, const 
 static bool at_line_end(const struct parser *parser)
 {
     return parser->at == parser->end || *parser->at == '\n' || *parser->at == '\r';
+}
+
+/* Quotes say nothing here, and no-break spaces come with text pasted from a web page. */
+static char take_character(struct parser *parser)
+{
+    const char c = *parser->at++;
+
+    if (c == '\xC2' && parser->at < parser->end && *parser->at == '\xA0') {
+        parser->at++;
+        return ' ';
+    }
+    return c == '\t' || c == '"' ? ' ' : c;
 }
 
 /*
@@ -144,12 +158,11 @@ static char *next_line(char *line, int room, void *context)
     if (parser->failed || parser->at == parser->end)
         return NULL;
     parser->line++;
-    for (; !at_line_end(parser); parser->at++) {
-        const char c = *parser->at;
+    while (!at_line_end(parser)) {
+        const char c = take_character(parser);
 
         in_comment |= c == '#' || c == ';';
-        if (in_comment ||
-            (isblank((unsigned char)c) && (used == 0 || isblank((unsigned char)line[used - 1]))))
+        if (in_comment || (c == ' ' && (used == 0 || line[used - 1] == ' ')))
             continue;
         if (used == room - 1 || c == '\0') {
             error_format(parser->err, ERROR_INPUT, "too long, or not text; expected \"key = value\"");
@@ -175,5 +188,7 @@ bool settings_parse(const struct settings_schema *schema, const char *text, size
     if (malformed_line != 0)
         return error_set(err, ERROR_INPUT, "line %d: expected \"key = value\", a [section] or a # comment",
                          malformed_line);
-    return !parser.failed || error_locate(err, "line %u", parser.line);
+    if (parser.failed)
+        return error_locate(err, "line %u", parser.line);
+    return parser.has_keys || error_set(err, ERROR_INPUT, "it sets no key");
 }

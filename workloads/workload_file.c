@@ -1,5 +1,7 @@
 #include "workload_file.h"
 
+#include <inttypes.h>
+
 #include "mvcc/xid.h"
 #include "settings.h"
 
@@ -10,10 +12,11 @@
 #define COUNT(name, least, most) KEY(name, SETTING_COUNT, least, most)
 #define SHARE(name) KEY(name, SETTING_SHARE, 0, 0)
 #define FLAG(name) KEY(name, SETTING_FLAG, 0, 0)
+#define PAGES_KEY 0
+#define PAGES_PER_GIB ((1u << 30) / PAGE_BYTES)
 
 static const struct setting keys[] = {
-    COUNT(pages, 1,
-          UINT32_MAX), /* workload_check() has a lower limit, and says what memory more would need */
+    [PAGES_KEY] = COUNT(pages, 1, WORKLOAD_PAGES_MAX),
     COUNT(row_bytes, TUPLE_MIN_BYTES, WORKLOAD_ROW_BYTES_MAX),
     COUNT(rows_per_transaction, 0, UINT32_MAX),
     COUNT(first_xid, XID_FIRST_NORMAL, UINT32_MAX),
@@ -64,26 +67,31 @@ static bool locate_key(const struct setting_value *values, struct error *err)
     return line != 0 && error_locate(err, "line %u", line);
 }
 
+static bool add_size(uint64_t pages, struct error *err)
+{
+    const struct error cause = *err;
+
+    return pages > WORKLOAD_PAGES_MAX &&
+           error_set(err, cause.kind, "%s; that many would need %" PRIu64 " GiB of memory", cause.message,
+                     pages / PAGES_PER_GIB);
+}
+
 bool workload_parse(struct workload *workload, const char *text, size_t length, struct error *err)
 {
     struct setting_value values[COUNT_OF(keys)];
-    bool any_set = false;
 
     *workload = workload_defaults();
     if (!settings_parse(&(struct settings_schema){keys, COUNT_OF(keys), false}, text, length, values, err))
-        return false;
+        return add_size(values[PAGES_KEY].value, err);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         uint8_t *field = (uint8_t *)workload + keys[i].field;
 
         if (values[i].line == 0)
             continue;
-        any_set = true;
         if (keys[i].kind == SETTING_FLAG)
             *(bool *)field = values[i].value != 0;
         else
             store_u32(field, (uint32_t)values[i].value);
     }
-    if (!any_set)
-        return error_set(err, ERROR_INPUT, "it sets no key; start from a copy of a preset");
     return (workload_check(workload, err) && check_effect(workload, err)) || locate_key(values, err);
 }

@@ -31,7 +31,7 @@ for file in PG_VERSION snapshot heap; do
     refused "a copy/$file: not a regular file"
 done
 
-fresh
+fresh "$chain"
 for version in 14 19 9.6 18x ''; do
     echo "$version" >"$copy/PG_VERSION"
     refused "PG_VERSION: unknown version \"$version\""
@@ -42,6 +42,8 @@ printf 'first_block = many\nformat_version = 2\n' >"$copy/capture.ini"
 refused 'capture.ini: line 2: format_version 2 is newer'
 printf 'format_version = 1\nhorizon = soon\n' >"$copy/capture.ini"
 refused 'capture.ini: line 2: horizon is "soon"'
+: >"$copy/capture.ini"
+refused 'capture.ini: it sets no key'
 echo 'first_block = 4294967290' >"$copy/capture.ini"
 refused 'heap: from first_block 4294967290'
 
@@ -52,16 +54,16 @@ cat "$chain/heap" >>"$copy/heap"
 poke heap $((276 * 8192 + 28)) 4 $((48 << 17 | 1 << 15 | 8184))
 refused 'heap: block 276: line pointer 2 leaves'
 
-fresh
+fresh "$chain"
 truncate -s 4096 "$copy/heap"
 refused 'heap: block 0 is torn'
 truncate -s 8192 "$copy/heap"
 refused 'heap: block 0: the page is torn'
-fresh
+fresh "$chain"
 poke heap 18 2 0x4004
 refused 'heap: block 0: .*block size 16384'
 
-fresh
+fresh "$chain"
 sed -i 's/^xip:.*/xip:x/' "$copy/snapshot"
 refused 'snapshot: line 9: xip must be'
 fresh tests/fixtures/standby-pg15
@@ -79,7 +81,7 @@ refused_by_every_kernel 'pg_xact/0000 is missing'
 fresh $overflowed
 rm "$copy/pg_subtrans/0000"
 refused_by_every_kernel 'pg_subtrans/0000 is missing'
-fresh
+fresh "$chain"
 sed -i '/^sxcnt/d; s/^sof:0/sof:1/' "$copy/snapshot"
 poke pg_subtrans/0000 $((795 * 4)) 4 796
 poke pg_subtrans/0000 $((796 * 4)) 4 795

@@ -13,10 +13,10 @@ copy="$scratch/a copy"
 expect_refusal 'use one of reference, ' "$VISBENCH" visible "$chain" --kernel none
 read -ra kernels < <(sed 's/.*use one of //; s/,//g' "$scratch/err")
 
-# fresh [CAPTURE] makes $copy a writable copy.
+# fresh CAPTURE makes $copy a writable copy.
 fresh() {
     rm -rf "$copy"
-    cp -r "${1:-$chain}" "$copy"
+    cp -r "$1" "$copy"
     chmod -R u+w "$copy"
 }
 

@@ -22,7 +22,7 @@ expect_census "$chain" '.tuples == {total: 3, visible: 1, frozen: 0, hinted: 2, 
     and .snapshot == {xmin: 795, xmax: 797, window: 2, xip: 1, subxip: 0, overflowed: false, standby: false}
     and .oldest_unfrozen == {xid: 793, age: null, room: null} and .clog.pages == 0'
 
-fresh
+fresh "$chain"
 printf 'next_xid = 200001000\noldest_xid = 700\nhorizon = 795\n' >"$copy/capture.ini"
 expect_census "$copy" '.tuples.dead == 1 and .tuples.held_back == 0 and .cluster_oldest_unfrozen.age == 200000300
     and .oldest_unfrozen == {xid: 793, age: 200000207,
@@ -33,7 +33,7 @@ echo 'horizon = 794' >"$copy/capture.ini"
 expect_census "$copy" '.tuples.dead == 0 and .tuples.held_back == 1'
 expect_conclusion "$copy" 'holds the horizon at XID 794'
 
-fresh
+fresh "$chain"
 poke heap $((chain_tuple_at[1] + 20)) 2 0
 poke heap $((chain_tuple_at[2] + 20)) 2 0x0390
 expect_census "$copy" '(.tuples | [.needing_clog, .needing_hint, .frozen, .locked] == [1, 1, 1, 1]) and .clog.pages == 1'
@@ -47,7 +47,7 @@ expect_conclusion "$copy" '90% of pages hold no row'
 expect_conclusion "$copy" '^Nothing.*no pages'
 
 # Tuples on 33 clog pages, twice over: one page more than the buffers, so each is read twice.
-fresh
+fresh "$chain"
 truncate -s 256K "$copy"/pg_xact/000{0,1}
 sed -i 's/:79[57]$/&0000/' "$copy/snapshot"
 poke heap $((chain_tuple_at[3] + 20)) 2 0x0800

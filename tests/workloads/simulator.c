@@ -54,9 +54,10 @@ static struct counts count(struct workload workload)
         counts.flagged_pages += page_is_all_visible(page);
         for (unsigned line = 1; line <= page_line_count(page); line++) {
             counts.redirects += line_state(page_line(page, line)) == LINE_REDIRECT;
-            if (line_state(page_line(page, line)) != LINE_NORMAL)
+            const uint8_t *tuple = page_tuple(page, line);
+
+            if (tuple == NULL)
                 continue;
-            const uint8_t *tuple = page + line_offset(page_line(page, line));
             const struct verdict verdict = tuple_judge(&reader, tuple, &fault);
 
             counts.tuples++;

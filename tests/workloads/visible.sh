@@ -28,7 +28,7 @@ cmp "$scratch/out" examples/captures/hot-pruned/expected.ctid
 diff -r -x expected.ctid "$copy" examples/captures/hot-pruned
 
 # Logs that no rule needs may be absent; text may come from Windows; block numbers stay true.
-fresh
+fresh "$chain"
 rm -r "$copy"/pg_*
 printf '\xEF\xBB\xBF18\r\n' >"$copy/PG_VERSION"
 sed -i 's/$/\r/' "$copy/snapshot"
@@ -46,7 +46,7 @@ expect_refusal '--snapshot: xip entry 799 is outside' "$VISBENCH" visible "$chai
 expect_refusal '--snapshot: no colon' "$VISBENCH" visible "$chain" --snapshot 794
 
 # With 795 made a committed sub-XID of 794, text that lists only 794 must hide it too.
-fresh
+fresh "$chain"
 poke pg_xact/0000 $((795 / 4)) 1 0x55
 expect_rows '(0,3)' "$copy" --snapshot 797:797:
 expect_why '(0,2)' 'not visible.*xmax 795, committed before.*pg_xact says.*set the hint bit XMAX_COMMITTED' \
@@ -55,7 +55,7 @@ poke pg_subtrans/0000 $((795 * 4)) 4 794
 expect_rows '(0,1)' "$copy" --snapshot 794:797:794
 expect_why '(0,3)' 'not visible.*subtransaction of 794' --snapshot 794:797:794
 
-fresh
+fresh "$chain"
 expect_why '(0,1)' '^\(0,1\) is not visible.*xmin 793, committed.*xmax 794, committed.*hint bit'
 expect_why ' 0, 2 ' '^\(0,2\) is visible.*xmax 795, counts as running: the snapshot lists it in xip'
 expect_why '(0,3)' 'not visible.*xmin 795, counts as running.*whatever its xmax'

@@ -24,6 +24,7 @@ UNIT_TEST(a_file_means_the_same_however_it_is_typed)
         "pages = 65536\naborted = 2.5%\nstandby = yes\n",
         "\xEF\xBB\xBF[Table]\r\nPAGES=64k\r\n\r\nAborted = 2.50 %\r\nStandby = TRUE",
         "\xEF\xBB\xBF# comment\rpages: 64 K\raborted=2.5%\rstandby=1\r",
+        "pages\xC2\xA0=\xC2\xA0\"64K\"\naborted = \"2.5%\"\nstandby = yes\n",
         "  pages\t=\t64K # why\n\t aborted = 2.5%;why\n  ; standby = no\n  standby = on  \n",
         "# " HUNDRED HUNDRED HUNDRED " pages = 1\npages = 64K\naborted = 02.5%\nstandby = Yes\nhistory = 0\n",
     };
@@ -64,7 +65,7 @@ UNIT_TEST(a_refusal_gives_the_line_and_what_is_allowed)
         {"pages 64\nrows = 1", "line 1: expected \"key = value\""},
         {"pages = " HUNDRED HUNDRED HUNDRED, "line 1: too long"},
         {"# nothing\n", "sets no key"},
-        {"\npages = 1G", "line 2: pages is 1073741824, which needs"},
+        {"\npages = 1G", "from 1 to 8388608; that many would need 8192 GiB"},
         {"pages = 1\nupdated = 60%\nlocked = 41%",
          "line 2: deleted, updated, multixact, locked and share_locked "
          "add up to 101%"},
@@ -155,11 +156,10 @@ UNIT_TEST(the_manual_and_the_oltp_preset_show_every_key)
     char *preset = file_read_text("workloads/presets/oltp.ini", SIZE_MAX, &length, &err);
     char *rest;
 
-    assert_true(manual != NULL && preset != NULL);
     assert_false(workload_parse(&workload, "?=1", 3, &err));
     for (char *key = strtok_r(strrchr(err.message, ':'), ":, ", &rest); key != NULL;
          key = strtok_r(NULL, ", ", &rest))
-        if (strstr(manual, key) == NULL || strstr(preset, key) == NULL)
+        if (manual == NULL || preset == NULL || strstr(manual, key) == NULL || strstr(preset, key) == NULL)
             fail_msg("%s is not documented", key);
     free(manual);
     free(preset);

@@ -93,19 +93,16 @@ static bool check_fields(const struct workload *workload, struct error *err)
     const uint64_t fated = (uint64_t)workload->deleted + workload->updated + workload->multixact +
                            workload->locked + workload->share_locked;
 
-    if (workload->row_bytes < TUPLE_MIN_BYTES || workload->row_bytes > WORKLOAD_ROW_BYTES_MAX ||
-        workload->running > WORKLOAD_RUNNING_MAX || !xid_is_normal(workload->first_xid))
-        return error_set(err, ERROR_INPUT, "row_bytes, running or first_xid is out of range");
-    if (workload->pages > WORKLOAD_PAGES_MAX)
-        return error_set(err, ERROR_INPUT,
-                         "pages is %u, which needs %" PRIu64 " GiB of memory; allowed: up to %u",
-                         workload->pages, workload_bytes(workload) >> 30, WORKLOAD_PAGES_MAX);
+    if (workload->pages > WORKLOAD_PAGES_MAX || workload->row_bytes < TUPLE_MIN_BYTES ||
+        workload->row_bytes > WORKLOAD_ROW_BYTES_MAX || workload->running > WORKLOAD_RUNNING_MAX ||
+        !xid_is_normal(workload->first_xid))
+        return error_set(err, ERROR_INPUT, "pages, row_bytes, running or first_xid is out of range");
     if (fated > SHARE_ALL)
         return error_set(
             err, ERROR_INPUT,
             "deleted, updated, multixact, locked and share_locked add up to %g%%; allowed: up to "
             "100%%",
-            (double)fated / PERCENT(1));
+            100.0 * (double)fated / SHARE_ALL);
     if (workload->window != 0 && workload->window < workload->running)
         return error_set(err, ERROR_INPUT,
                          "window is %u, too narrow for %u running; allowed: 0, or %u or more",
