@@ -32,6 +32,8 @@ add_subdirectory(kernels)
 add_subdirectory(workloads)
 add_subdirectory(harness)
 
+include(cmake/packaging.cmake)
+
 if(VISBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
