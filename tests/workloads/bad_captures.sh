@@ -24,7 +24,7 @@ refused 'a copy: No such file'
 touch "$copy"
 refused 'a copy: not a directory'
 for file in PG_VERSION snapshot heap; do
-    fresh
+    fresh "$chain"
     rm "$copy/$file"
     refused "$file"
     mkfifo "$copy/$file"
