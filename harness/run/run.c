@@ -22,7 +22,7 @@ struct recorder {
     struct conditions conditions;
     struct progress progress;
     struct result *result;
-    size_t rows_timed;
+    json_t *inputs; /* the hash of each timed row's input, by the row's name */
     const char *path;
     char default_path[256];
 };
@@ -84,12 +84,25 @@ static bool prepare(struct recorder *recorder, json_t *extra_context, struct err
     return true;
 }
 
+/* Each repetition reads a workload's files afresh, and a median over different inputs would mean nothing. */
+static bool check_same_input(struct recorder *recorder, const struct measurement *row, struct error *err)
+{
+    const struct row_name name = row_name(&row->info, row->kernel, row->threads);
+    const json_t *earlier = json_object_get(recorder->inputs, name.text);
+
+    if (earlier != NULL && (uint64_t)json_integer_value(earlier) != row->input_hash)
+        return error_set(err, ERROR_INPUT, "%s: the input changed between repetitions", name.text);
+    json_object_set_new_nocheck(recorder->inputs, name.text, json_integer((json_int_t)row->input_hash));
+    return true;
+}
+
 bool run_record(struct recorder *recorder, const struct measurement *row, struct error *err)
 {
     recorder->progress.rows_done++;
     run_show_progress(recorder, &row->info);
     if (row->skipped[0] == '\0') {
-        recorder->rows_timed++;
+        if (!check_same_input(recorder, row, err))
+            return false;
         conditions_note_row(&recorder->conditions, row);
     }
     return result_add(recorder->result, row, err);
@@ -135,7 +148,7 @@ static bool carry_out(struct recorder *recorder, const struct run_method *method
 {
     interrupts_catch();
     const bool finished = repeat_all(recorder, method, err), partial = run_interrupted();
-    const bool has_result = partial ? recorder->rows_timed > 0 : finished;
+    const bool has_result = partial ? json_object_size(recorder->inputs) > 0 : finished;
     const bool saved = has_result && save(recorder, partial, err);
 
     /* Saving came first, so a reader that has gone away costs nothing. */
@@ -155,9 +168,10 @@ static bool carry_out(struct recorder *recorder, const struct run_method *method
 
 bool run_execute(const struct plan *plan, const struct run_method *method, struct error *err)
 {
-    struct recorder recorder = {.plan = plan};
+    struct recorder recorder = {.plan = plan, .inputs = json_object()};
     const bool done = prepare(&recorder, method->extra_context, err) && carry_out(&recorder, method, err);
 
     result_free(recorder.result);
+    json_decref(recorder.inputs);
     return done;
 }

@@ -97,7 +97,7 @@ static bool check_rows(struct bout *bout, struct error *err)
             break;
         case CHECK_FAILED:
             *err = verdict;
-            error_prepend(err, "failed its check, so nothing was timed");
+            error_prepend(err, "failed its check and was not timed");
             return locate_at_row(row, err);
         }
     }

@@ -1,0 +1,5 @@
+add_unit_test(selection SOURCES selection.c LIBRARIES run)
+add_unit_test(step SOURCES step.c LIBRARIES steps)
+add_unit_test(warnings SOURCES warnings.c LIBRARIES run)
+add_script_test(run-command command.sh)
+add_script_test(run-interrupt interrupt.sh)

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# `visbench run` and `visbench list` as a user types them.
+# shellcheck source=tests/run/lib.sh
+. tests/run/lib.sh
+
+expect_status 0 "$VISBENCH" list --json
+listing=$scratch/listing.json
+mv "$scratch/out" "$listing"
+expect_result '[.suites[].name] == ["snapshot", "clog", "hint", "page", "vacuum", "xid", "mixed", "machine"]' "$listing"
+expect_result 'all(.suites[]; (.cases | length > 0 and length == (unique | length)) and any(.kernels[]; .available))' "$listing"
+expect_result '.presets | index("oltp")' "$listing"
+expect_status 0 "$VISBENCH" list
+expect_text "$scratch/out" 'limit-read'
+awk 'length > 100 { exit 1 }' "$scratch/out" || fail "the listing is wider than 100 columns"
+
+# Every suite runs, and takes its rows from the listing.
+expect_status 0 "$VISBENCH" run --quick --repetitions 1 -o "$result"
+jq -e --slurpfile listing "$listing" '
+    ($listing[0].suites | INDEX(.name)) as $suites
+    | ([.benchmarks[], .context.skipped[] | .suite] | unique) == ($suites | keys)
+      and all(.benchmarks[]; . as $row | $suites[.suite].cases | index($row.case))' "$result" >/dev/null ||
+    fail "the run and the listing disagree"
+expect_result 'all(.benchmarks[]; .name == "\(.suite)/\(.case)/\(.kernel)/threads:\(.threads)" and .real_time > 0)'
+expect_result 'all(.benchmarks[]; has("probe_after_ns") == (.threads > 1 and (.suite | IN("xid", "mixed"))))'
+expect_result '(.context.cpus | length) as $cpus | all(.benchmarks[]; .threads <= $cpus)'
+expect_result '.context | .pinned and (.partial or .emulated | not) and .depth == "quick" and .machine.cpus > 0'
+expect_result '.context.build.flags | test("-O") and (test("/") | not)'
+! grep -qF -e "$PWD" -e "$scratch" "$result" || fail "the result holds a path"
+
+expect_status 0 "$VISBENCH" run Machine --filter 'latency-4k' --seed 010 --label $'a "b"\n\xff' --slru-buffers 64 -o "$result"
+expect_result '[.benchmarks[].repetition_index] == [range(9)]'
+expect_result '.context | .seed == 10 and .label == "a \"b\"\n?" and .slru_buffers == 64 and .repetitions == 9'
+
+expect_status 0 "$VISBENCH" run --quick --repetitions 1 --workload oltp --filter '/auto/threads:1$' -o "$result"
+expect_result '.context.workload == "oltp" and ([.benchmarks[].suite] | unique) == ["clog", "hint", "page", "snapshot", "vacuum"]'
+
+# With no -o, each run gets a new file.
+for _ in 1 2; do
+    (cd "$scratch" && expect_status 0 "$VISBENCH" run "${small[@]}")
+    saved=$(sed -n 's/^Saved //p' "$scratch/err")
+    expect_result '.benchmarks | length == 3' "$scratch/$saved"
+done
+[ "$(find "$scratch/results/local" -name '*.json' | wc -l)" = 2 ] || fail "one run replaced the other's file"
+
+# Progress shows on a terminal, and only there.
+[ "$(wc -l <"$scratch/err")" = 1 ] || fail "progress was written to a file"
+script -qec "$(printf '%q ' "$VISBENCH" run --filter 'machine/latency-4k' -o "$result")" "$scratch/terminal" </dev/null >/dev/null
+expect_text "$scratch/terminal" '[0-9]+%  [0-9]+:[0-9]{2} left  machine/latency-4k'
+
+rm "$result"
+refuse() {
+    expect_refusal "$1" "$VISBENCH" run -o "$result" "${@:2}"
+}
+refuse "unknown suite 'pages'" pages
+refuse 'matches no row' --filter nothing-has-this-name
+refuse 'not an extended regular expression' --filter 'a('
+refuse 'one of --quick and --full' --quick --full
+refuse "--seed '-1'" --seed -1
+refuse "--repetitions '0'" --repetitions 0
+refuse 'multiple of 16' --slru-buffers 40
+refuse "--threads 'many'" --threads many
+refuse "--pin 'near'" --pin near
+refuse 'suite xid takes no --workload' xid --workload oltp
+refuse 'no-such-workload' --workload no-such-workload
+refuse 'unknown option' --fast
+expect_refusal "only 'visbench run'" "$VISBENCH" worker
+[ ! -e "$result" ] || fail "a refused run left a file"

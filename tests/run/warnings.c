@@ -1,0 +1,83 @@
+#include "unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/warnings.h"
+
+static const struct host steady_host = {.governor = "performance"};
+static struct conditions conditions;
+
+static void calm(void)
+{
+    conditions = (struct conditions){.host = &steady_host, .clock = {20, 1}, .pinned = true, .counted = true};
+}
+
+/* Whether the context of a run on 4 CPUs holds the text. */
+static bool says(const char *text)
+{
+    json_t *context = json_pack("{s:[]}", "warnings");
+
+    conditions_report(&conditions, 4, context);
+    char *written = json_dumps(context, JSON_COMPACT);
+    const bool found = strstr(written, text) != NULL;
+
+    free(written);
+    json_decref(context);
+    return found;
+}
+
+#define EXPECT_WARNING(change, text)                                                                         \
+    do {                                                                                                     \
+        calm();                                                                                              \
+        assert_false(says(text));                                                                            \
+        change;                                                                                              \
+        assert_true(says(text));                                                                             \
+    } while (0)
+
+UNIT_TEST(each_doubt_is_voiced_only_when_it_applies)
+{
+    static const struct host thrifty_host = {.governor = "powersave"};
+
+    EXPECT_WARNING(conditions.host = &thrifty_host, "governor is powersave");
+    EXPECT_WARNING(conditions.clock.tick_ns = 16, "clock is coarse");
+    EXPECT_WARNING(conditions.quota_cpus = 1.5, "CPU quota");
+    EXPECT_WARNING(conditions.other_runners = 1, "machine was loaded");
+    EXPECT_WARNING(conditions.counted = false, "counters are absent");
+    EXPECT_WARNING(conditions.most_threads = 5, "oversubscribed");
+    EXPECT_WARNING(conditions.pinned = false, "synthetic or XML");
+    conditions.quota_cpus = 4;
+    assert_false(says("CPU quota"));
+}
+
+static void probe(unsigned threads, double before_ns, double after_ns)
+{
+    struct measurement row = {.threads = threads};
+
+    sample_set_metric(&row.sample, "probe_before_ns", before_ns);
+    sample_set_metric(&row.sample, "probe_after_ns", after_ns);
+    conditions_note_row(&conditions, &row);
+}
+
+UNIT_TEST(a_move_shows_within_a_repetition_or_between_two)
+{
+    static const char moved[] = "\"vcpus_moved\":true";
+
+    EXPECT_WARNING(probe(2, 50, 20), moved);
+    calm();
+    probe(2, 20, 23);
+    probe(4, 110, 100); /* another pair of CPUs */
+    assert_false(says(moved));
+    probe(2, 60, 60);
+    assert_true(says(moved));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_doubt_is_voiced_only_when_it_applies),
+        cmocka_unit_test(a_move_shows_within_a_repetition_or_between_two),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
