@@ -1,8 +1,9 @@
+# Objects, so that a test can link the same program with a kernel table of its own.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(visbench ${sources})
+add_library(commands OBJECT ${sources})
+target_compile_definitions(commands PRIVATE VISBENCH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(commands PUBLIC $<TARGET_NAME_IF_EXISTS:postgres> run report workloads PkgConfig::POPT)
+
+add_executable(visbench)
 set_target_properties(visbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_definitions(visbench PRIVATE VISBENCH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(visbench PRIVATE workloads PkgConfig::POPT)
-foreach(part postgres run report)
-  target_link_libraries(visbench PRIVATE $<TARGET_NAME_IF_EXISTS:${part}>)
-endforeach()
+target_link_libraries(visbench PRIVATE commands)
