@@ -165,6 +165,7 @@ static void find_differences(struct pool *pool, struct comparison *comparison)
         {"depth", "depth"},
         {"workload", "workload"},
         {"placement", "placement"},
+        {"SLRU buffers", "slru_buffers"},
         {"PostgreSQL", "postgres.version"},
     };
 

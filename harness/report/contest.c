@@ -156,10 +156,7 @@ const char *standing_text(struct pool *pool, struct standing standing)
 
 const char *contest_title(struct pool *pool, const struct contest *contest)
 {
-    if (contest->threads == 1 && contest->of->contest_count == 1)
-        return contest->of->title;
-    return pool_printf(pool, "%s, %u thread%s", contest->of->title, contest->threads,
-                       plural(contest->threads));
+    return pool_printf(pool, "%s%s", contest->of->title, on_threads(pool, contest->threads));
 }
 
 bool sweep_is_core_to_core(const struct sweep *sweep)
@@ -174,7 +171,12 @@ bool case_stands_alone(const struct run_case *bench)
 
 bool contest_is_key(const struct contest *contest)
 {
-    return contest->threads <= 2 || contest == &contest->of->contests[contest->of->contest_count - 1];
+    const struct run_case *bench = contest->of;
+
+    if (contest == bench->contests)
+        return true;
+    return (contest_has(contest, Q_P50) || contest_row(contest, "postgres") != NULL) &&
+           (contest->threads == 2 || contest == &bench->contests[bench->contest_count - 1]);
 }
 
 const struct contest *case_main_contest(const struct run_case *bench)

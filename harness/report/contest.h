@@ -43,13 +43,13 @@ struct standing contest_standing(const struct contest *contest, enum quantity ti
 /* The leader's name, with "~" after it if it is not clearly ahead. */
 const char *standing_text(struct pool *pool, struct standing standing);
 
-/* The title of its case, and the thread count unless that is the case's only one and is 1. */
+/* The title of its case, and the thread count unless that is 1. */
 const char *contest_title(struct pool *pool, const struct contest *contest);
 
 bool sweep_is_core_to_core(const struct sweep *sweep);
 /* Whether the case is shown on its own and not only as a point in a sweep. */
 bool case_stands_alone(const struct run_case *bench);
-/* Whether a summary shows this thread count: one, two and the most are enough. */
+/* Whether a summary shows this thread count: the least, and in a case about contention two and the most. */
 bool contest_is_key(const struct contest *contest);
 /* The contest that speaks for a case: of those with the most kernels, the one with the most threads. */
 const struct contest *case_main_contest(const struct run_case *bench);

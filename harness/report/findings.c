@@ -42,49 +42,70 @@ static void widen(struct span *span, double value)
     *span = (struct span){fmin(span->least, value), fmax(span->most, value)};
 }
 
-static const char *span_text(struct pool *pool, struct span span)
+static const char *span_text(struct pool *pool, struct span span, struct brief (*format)(double),
+                             const char *unit)
 {
-    const struct brief least = format_number(span.least), most = format_number(span.most);
+    const struct brief least = format(span.least), most = format(span.most);
 
-    return pool_printf(pool, same_text(least.text, most.text) ? "%sx" : "%sx to %sx", least.text, most.text);
+    if (same_text(least.text, most.text))
+        return pool_printf(pool, "%s%s", least.text, unit);
+    return pool_printf(pool, "%s%s to %s%s", least.text, unit, most.text, unit);
+}
+
+/* How `auto` fared against the baseline, over a suite's cases. */
+struct record {
+    struct span steady;
+    struct span one_scan;
+    struct span break_even;
+    struct name_list baselines;
+    struct name_list unproven;
+    bool prepares;
+};
+
+static void add_to_record(struct pool *pool, struct record *record, const struct contest *contest)
+{
+    const struct row *row = contest_row(contest, "auto"), *base = contest->baseline;
+
+    if (row == NULL || base == NULL)
+        return;
+    record->prepares |= contest_has(contest, Q_PREPARE);
+    widen(&record->steady, speedup(base, row, Q_TIME).value);
+    widen(&record->one_scan, speedup(base, row, Q_ONE_SCAN).value);
+    if (!name_list_has(&record->baselines, base->kernel))
+        name_list_add(&record->baselines, base->kernel);
+    if (clearly_faster(row, base, Q_TIME) && isfinite(break_even(base, row)))
+        widen(&record->break_even, break_even(base, row));
+    if (!clearly_faster(row, base, Q_TIME))
+        name_list_add(&record->unproven, case_label(pool, contest));
+    else if (!clearly_faster(row, base, Q_ONE_SCAN))
+        name_list_add(&record->unproven, pool_printf(pool, "one scan of %s", case_label(pool, contest)));
 }
 
 static void find_speedups(struct document *doc, const struct run_suite *suite, bool headlines_only)
 {
     struct pool *pool = &doc->pool;
-    struct span steady = {NAN, NAN}, one_scan = {NAN, NAN};
-    struct name_list baselines = {0}, unproven = {0};
-    size_t count = 0;
-    bool prepares = false;
+    struct record record = {.steady = {NAN, NAN}, .one_scan = {NAN, NAN}, .break_even = {NAN, NAN}};
 
-    for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++) {
-        for (size_t i = 0; is_judged(bench, headlines_only) && i < bench->contest_count; i++) {
-            const struct contest *contest = &bench->contests[i];
-            const struct row *row = contest_row(contest, "auto"), *base = contest->baseline;
-            const double ratio = speedup(base, row, Q_TIME).value;
-
-            if (isnan(ratio) || !contest_is_key(contest))
-                continue;
-            count++;
-            prepares |= contest_has(contest, Q_PREPARE);
-            widen(&steady, ratio);
-            widen(&one_scan, speedup(base, row, Q_ONE_SCAN).value);
-            if (!name_list_has(&baselines, base->kernel))
-                name_list_add(&baselines, base->kernel);
-            if (!clearly_faster(row, base, Q_TIME) || !clearly_faster(row, base, Q_ONE_SCAN))
-                name_list_add(&unproven, case_label(pool, contest));
-        }
-    }
-    if (count == 0)
+    for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++)
+        for (size_t i = 0; is_judged(bench, headlines_only) && i < bench->contest_count; i++)
+            if (contest_is_key(&bench->contests[i]))
+                add_to_record(pool, &record, &bench->contests[i]);
+    if (isnan(record.steady.least))
         return;
-    const char *charged = pool_printf(pool, " in steady state, and %s with preparation charged to one scan",
-                                      span_text(pool, one_scan));
-    const char *doubt = pool_printf(pool, " It is not clearly faster%s on %s.", prepares ? " both ways" : "",
-                                    name_list_text(pool, &unproven, NAMES_SHOWN));
+    const char *text = pool_printf(pool, "auto runs at %s the speed of %s",
+                                   span_text(pool, record.steady, format_number, "x"),
+                                   name_list_text(pool, &record.baselines, NAMES_SHOWN));
 
-    document_item(doc, "%s: auto runs at %s the speed of %s%s.%s", suite->name, span_text(pool, steady),
-                  name_list_text(pool, &baselines, 3), prepares && !isnan(one_scan.least) ? charged : "",
-                  unproven.count > 0 ? doubt : "");
+    if (record.prepares && !isnan(record.one_scan.least))
+        text = pool_printf(pool, "%s in steady state, and %s with preparation charged to one scan", text,
+                           span_text(pool, record.one_scan, format_number, "x"));
+    if (record.break_even.most > 1)
+        text = pool_printf(pool, "%s. Preparation breaks even after %s lookups", text,
+                           span_text(pool, record.break_even, format_count, ""));
+    if (record.unproven.count > 0)
+        text = pool_printf(pool, "%s. It is not clearly faster on %s", text,
+                           name_list_text(pool, &record.unproven, NAMES_SHOWN));
+    document_item(doc, "%s: %s.", suite->name, text);
 }
 
 /* The kernel; or its algorithm, where builds of that tie or by_algorithm is set; or NULL. */
@@ -117,8 +138,7 @@ static const char *winners_text(struct pool *pool, const struct run_suite *suite
 
         if (standing.leader == NULL)
             continue;
-        name = name != NULL ? pool_printf(pool, "%s is fastest", name)
-                            : pool_printf(pool, "%s leads, but not clearly,", standing.leader->kernel);
+        name = name == NULL ? "no kernel is clearly" : pool_printf(pool, "%s is", name);
         while (i < count && !same_text(winners[i].name, name))
             i++;
         if (i == WINNERS_MAX)
@@ -128,7 +148,7 @@ static const char *winners_text(struct pool *pool, const struct run_suite *suite
         name_list_add(&winners[i].cases, case_label(pool, contest));
     }
     for (size_t i = 0; i < count; i++)
-        text = pool_printf(pool, "%s%s%s on %s", text, i == 0 ? "" : "; ", winners[i].name,
+        text = pool_printf(pool, "%s%s%s fastest on %s", text, i == 0 ? "" : "; ", winners[i].name,
                            name_list_text(pool, &winners[i].cases, 2 * NAMES_SHOWN));
     return text;
 }
@@ -146,23 +166,6 @@ static void find_winners(struct document *doc, const struct run_suite *suite, bo
         document_item(doc, "%s, in steady state: %s.", suite->name, steady);
         document_item(doc, "%s, for one scan: %s.", suite->name, one_scan);
     }
-}
-
-static void find_break_even(struct document *doc, const struct run_suite *suite, bool headlines_only)
-{
-    struct name_list points = {0};
-
-    for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++) {
-        const struct row *row = contest_row(bench->contests, "auto"), *base = bench->contests->baseline;
-        const double lookups = break_even(base, row);
-
-        if (is_judged(bench, headlines_only) && lookups > 0 && clearly_faster(row, base, Q_TIME))
-            name_list_add(&points,
-                          pool_printf(&doc->pool, "%s on %s", format_count(lookups).text, bench->name));
-    }
-    if (points.count > 0)
-        document_item(doc, "%s: auto repays its preparation after this many lookups: %s.", suite->name,
-                      name_list_text(&doc->pool, &points, 2 * NAMES_SHOWN));
 }
 
 static void find_scaling(struct document *doc, const struct run_case *bench)
@@ -265,7 +268,7 @@ static bool find_crossover(struct document *doc, const char *title, const struct
     const struct row *winner = contest_standing(turn, Q_TIME).leader;
     const double lookups = break_even(turn->baseline, winner);
 
-    if (lookups > 0 && isfinite(lookups))
+    if (lookups > 1 && isfinite(lookups) && same_text(points->x_name, "running XIDs"))
         text = pool_printf(pool, "%s. At %s, %s beats %s once a snapshot serves %s lookups", text,
                            place_text(pool, turn), winner->kernel, turn->baseline->kernel,
                            format_count(lookups).text);
@@ -321,7 +324,7 @@ void summary_findings(struct document *doc, const struct run *run)
 
         find_speedups(doc, suite, headlines_only);
         find_winners(doc, suite, headlines_only);
-        find_break_even(doc, suite, headlines_only);
+
         for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++)
             if (bench->headline && contest_has(bench->contests, Q_P50))
                 find_scaling(doc, bench);

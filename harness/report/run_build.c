@@ -233,6 +233,7 @@ static void gather_sweeps(struct run *run, struct run_suite *suite)
 {
     json_t *numbers = allocated(json_object());
 
+    suite->sweeps = pool_array(&run->pool, 0, sizeof *suite->sweeps); /* C allows no arithmetic on NULL */
     for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
         if (bench->sweep[0] == '\0')
             continue;

@@ -119,58 +119,64 @@ static void write_case(struct document *doc, const struct run_case *bench, bool 
         document_paragraph(doc, "Oversubscribed (!): there were more threads than CPUs.");
 }
 
-/* The row that a sweep's line is about: `auto`, or the fastest where the suite has no such kernel. */
-static const struct row *featured_row(const struct contest *contest)
+/* Whether a line can sum the contest up. Ceilings alone, as in the machine suite, get a line each. */
+static bool has_rivalry(const struct contest *contest)
 {
-    const struct row *row = contest_row(contest, "auto");
-
-    if (row == NULL)
-        row = contest_standing(contest, Q_TIME).leader;
-    return row == NULL ? contest->rows : row;
+    return contest_row(contest, "auto") != NULL || contest_standing(contest, Q_TIME).leader != NULL;
 }
 
-static void add_point(struct table *table, const struct contest *contest, bool threaded, bool prepares)
-{
-    const struct standing standing = contest_standing(contest, Q_TIME);
-    const struct row *row = featured_row(contest);
-    const bool has_auto = same_text(row->kernel, "auto");
+struct sweep_table {
+    struct table table;
+    bool threaded;
+    bool prepares;
+};
 
-    add_threads(table, contest, threaded);
-    add_median(table, contest->baseline, Q_TIME);
-    add_median(table, has_auto ? row : NULL, Q_TIME);
-    add_speedup(table, contest, has_auto ? row : NULL, Q_TIME);
-    add_speedup(table, contest, has_auto && prepares ? row : NULL, Q_ONE_SCAN);
-    if (standing.leader == NULL && !has_auto)
-        add_kernel(table, contest, row);
-    else
-        table_add(table, standing_text(&table->doc->pool, standing));
-    add_median(table, has_auto ? standing.leader : row, Q_TIME);
-    table_add(table, format_number(row->median[Q_BANDWIDTH] / 1e9).text);
+/* Sums the contest up, or if a row is given, shows just that. */
+static void add_line(struct sweep_table *lines, const struct contest *contest, const struct row *only)
+{
+    struct table *table = &lines->table;
+    const struct run_case *point = contest->of;
+    const struct standing standing = contest_standing(contest, Q_TIME);
+    const struct row *choice = contest_row(contest, "auto"), *named = only != NULL ? only : standing.leader;
+
+    table_add(table, format_on_axis(point->x_name, point->x).text);
+    table_add(table, point->y_name[0] == '\0' ? "" : format_on_axis(point->y_name, point->y).text);
+    add_threads(table, contest, lines->threaded);
+    add_median(table, only == NULL ? contest->baseline : NULL, Q_TIME);
+    add_median(table, choice, Q_TIME);
+    add_speedup(table, contest, choice, Q_TIME);
+    add_speedup(table, contest, lines->prepares ? choice : NULL, Q_ONE_SCAN);
+    table_add(table, standing_text(&table->doc->pool, standing));
+    table_add(table, only == NULL ? "" : only->kernel);
+    add_median(table, named, Q_TIME);
+    table_add(table, named == NULL ? "" : format_number(named->median[Q_BANDWIDTH] / 1e9).text);
 }
 
 static void write_sweep(struct document *doc, const struct sweep *sweep)
 {
-    const struct run_case *first = sweep->first, *end = sweep->points + sweep->count;
-    bool threaded = false, prepares = false;
+    const struct run_case *first = sweep->points, *end = first + sweep->count;
+    struct sweep_table lines = {0};
 
-    for (const struct run_case *point = sweep->points; point < end; point++) {
-        threaded |= is_threaded(point);
-        prepares |= contest_has(point->contests, Q_PREPARE);
+    for (const struct run_case *point = first; point < end; point++) {
+        lines.threaded |= is_threaded(point);
+        lines.prepares |= contest_has(point->contests, Q_PREPARE);
     }
-    struct table table =
+    lines.table =
         TABLE(doc, axis_subject(&doc->pool, first->x_name), axis_subject(&doc->pool, first->y_name),
-              "threads", "base ns", "auto ns", prepares ? "<auto, steady" : "<auto's speed-up",
-              "<auto, one scan", "<fastest", "ns", "GB/s");
-
-    for (const struct run_case *point = sweep->points; point < end; point++) {
-        for (size_t i = 0; i < point->contest_count; i++) {
-            table_add(&table, format_on_axis(first->x_name, point->x).text);
-            table_add(&table, first->y_name[0] == '\0' ? "" : format_on_axis(first->y_name, point->y).text);
-            add_point(&table, &point->contests[i], threaded, prepares);
+              "threads", "base ns", "auto ns", lines.prepares ? "<auto, steady" : "<auto's speed-up",
+              "<auto, one scan", "<fastest", "<kernel", "ns", "GB/s");
+    for (const struct run_case *point = first; point < end; point++) {
+        for (const struct contest *contest = point->contests;
+             contest < point->contests + point->contest_count; contest++) {
+            if (has_rivalry(contest))
+                add_line(&lines, contest, NULL);
+            else
+                for (size_t i = 0; i < contest->count; i++)
+                    add_line(&lines, contest, &contest->rows[i]);
         }
     }
-    document_heading(doc, 3, "Sweep %s, such as: %s", sweep->title, first->input);
-    table_write(&table);
+    document_heading(doc, 3, "Sweep %s, starting from: %s", sweep->title, first->input);
+    table_write(&lines.table);
 }
 
 static void write_core_to_core(struct document *doc, const struct sweep *sweep)
@@ -214,21 +220,23 @@ static void write_models(struct document *doc, const struct run *run)
     table_write(&table);
 }
 
+static bool is_shown_whole(const struct run *run, const struct run_case *bench)
+{
+    return case_stands_alone(bench) || (run->row_count <= ALL_ROWS_SHOWN_MAX && has_rivalry(bench->contests));
+}
+
 void summary_tables(struct document *doc, const struct run *run)
 {
-    const bool show_all = run->row_count <= ALL_ROWS_SHOWN_MAX;
-
     write_models(doc, run);
     for (const struct run_suite *suite = run->suites; suite < run->suites + run->suite_count; suite++) {
         document_heading(doc, 2, "Suite %s", suite->name);
         for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
-            if (case_stands_alone(bench) || (show_all && bench->contests->count > 1))
-                write_case(doc, bench, show_all);
+            if (is_shown_whole(run, bench))
+                write_case(doc, bench, run->row_count <= ALL_ROWS_SHOWN_MAX);
         for (const struct sweep *sweep = suite->sweeps; sweep < suite->sweeps + suite->sweep_count; sweep++) {
             if (sweep_is_core_to_core(sweep))
                 write_core_to_core(doc, sweep);
-            else if (sweep->count > 1 ||
-                     !(sweep->first->headline || (show_all && sweep->first->contests->count > 1)))
+            else if (sweep->count > 1 || !is_shown_whole(run, sweep->first))
                 write_sweep(doc, sweep);
         }
     }

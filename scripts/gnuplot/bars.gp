@@ -14,5 +14,5 @@ plot for [i = 1:series] data index i - 1 \
         fillstyle solid noborder fillcolor rgb colour[i], \
      for [i = 1:series] data index i - 1 using (inside($3)):(row($1, i)):(inside($4) - inside($3)):(0) \
         with vectors nohead linewidth 1.5 linecolor rgb 'black', \
-     for [i = 1:series] data index i - 1 using (larger(origin, smaller($4, 2 * $2))):(row($1, i)):5 with labels \
+     for [i = 1:series] data index i - 1 using (larger(origin, inside($4))):(row($1, i)):5 with labels \
         left offset 0.5, 0 font ',11' textcolor rgb ink

@@ -1,4 +1,4 @@
-# A line of medians for each series, in a band that spans their 95% intervals.
+# A line of medians for each series, with whiskers over their 95% intervals.
 if (x_log) { set logscale x }
 set logscale y
 set xrange [x_least:x_most]
@@ -11,7 +11,8 @@ do for [i = 1:mark_count] {
     }
 }
 inside(y) = larger(y_least, smaller(y, y_most))
-plot for [i = 1:series] data index i - 1 using (place($1)):(inside($3)):(inside($4)) with filledcurves \
-        fillstyle transparent solid 0.16 noborder fillcolor rgb colour[i], \
+set errorbars 0.5
+plot for [i = 1:series] data index i - 1 using (place($1)):2:(inside($3)):(inside($4)) with yerrorbars \
+        pointtype -1 linewidth 0.7 linecolor rgb colour[i], \
      for [i = 1:series] data index i - 1 using (place($1)):2 with linespoints linewidth stroke(i) \
         dashtype 1 + dashed[i] pointtype marker[i] pointsize 0.8 linecolor rgb colour[i]

@@ -49,8 +49,6 @@ UNIT_TEST(ratios_between_runs_cover_the_truth)
         for (size_t j = 0; j < COUNT_OF(noises); j++) {
             const unsigned covered = between_runs(counts[i][0], counts[i][1], 1.3, noises[j]).covered;
 
-            print_message("%zu and %zu repetitions, noise %zu: %u of %d\n", counts[i][0], counts[i][1], j,
-                          covered, TRIALS);
             assert_in_range(covered, COVERED_MIN, TRIALS);
         }
     }

@@ -29,7 +29,7 @@ struct course course_of_threads(struct pool *pool, const struct run_case *bench)
 void series_follow(struct pool *pool, struct series *series, struct course course, const char *kernel,
                    enum quantity quantity)
 {
-    const double scale = quantity == Q_RATE ? 1e-6 : 1;
+    const double scale = quantity == Q_RATE ? 1e-6 : quantity == Q_BANDWIDTH ? 1e-9 : 1;
 
     for (size_t i = 0; i < course.count; i++) {
         const struct estimate y = row_estimate(contest_row(course.stops[i].contest, kernel), quantity);
@@ -74,17 +74,29 @@ static void enter(struct candidates *candidates, const struct contest *contest)
     }
 }
 
+/* A headline case within a sweep has kernels that no other point has. They would make dots, not lines. */
+static void drop_lone_points(struct candidates *candidates)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->items[i].stops > 1)
+            candidates->items[kept++] = candidates->items[i];
+    if (kept > 0)
+        candidates->count = kept;
+}
+
 /*
  * Lower is chosen sooner. Unlike designs come before variants of one, and those before its other builds;
  * among equals, a kernel that wins somewhere comes before one that is only good on average.
  */
-static double rank(const struct candidate *candidate, const struct row *const *chosen, size_t count,
-                   size_t stops)
+static double rank(const struct candidate *candidate, const struct row *const *chosen, size_t count)
 {
     static const char *const always[] = {"postgres", "pg-model", "auto"};
+    static const char *const textbook[] = {"linear", "binary", "bitmap"}; /* readers look for these */
     const char *kernel = candidate->row->kernel;
     const size_t first_word = strcspn(kernel, "-");
-    double likeness = same_text(kernel, "reference") || (candidate->stops == 1 && stops > 1) ? 2 : 0;
+    double likeness = same_text(kernel, "reference") ? 2 : 0;
 
     for (size_t i = 0; i < COUNT_OF(always); i++)
         if (same_text(kernel, always[i]))
@@ -95,6 +107,9 @@ static double rank(const struct candidate *candidate, const struct row *const *c
         else if (strncmp(kernel, chosen[i]->kernel, first_word + 1) == 0)
             likeness = fmax(likeness, 1);
     }
+    for (size_t i = 0; i < COUNT_OF(textbook) && likeness == 0; i++)
+        if (starts_with(kernel, textbook[i]))
+            likeness = -1;
     return 1000 * likeness + candidate->closest + candidate->total / (double)candidate->stops / 4;
 }
 
@@ -106,13 +121,13 @@ struct name_list course_kernels(struct course course, size_t most, size_t *offer
 
     for (size_t i = 0; i < course.count; i++)
         enter(&candidates, course.stops[i].contest);
+    drop_lone_points(&candidates);
     *offered = candidates.count;
     while (kernels.count < min_u64(most, SERIES_MAX) && candidates.count > 0) {
         struct candidate *best = candidates.items;
 
         for (struct candidate *next = best + 1; next < candidates.items + candidates.count; next++)
-            if (rank(next, chosen, kernels.count, course.count) <
-                rank(best, chosen, kernels.count, course.count))
+            if (rank(next, chosen, kernels.count) < rank(best, chosen, kernels.count))
                 best = next;
         chosen[kernels.count] = best->row;
         name_list_add(&kernels, best->row->kernel);

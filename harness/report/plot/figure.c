@@ -100,11 +100,9 @@ static void fit_values(struct pool *pool, struct figure *figure)
         }
     }
     if (!axis->logarithmic) {
-        fit_linear(pool, axis, most * 1.12);
-    } else if (bars) { /* they grow from 1x, and their labels need room */
-        least = fmin(least, 1);
-        most = fmax(most, 1);
-        fit_logarithmic(pool, axis, least, most * pow(2 * most / least, 0.08), "x");
+        fit_linear(pool, axis, most * 1.04);
+    } else if (bars) {
+        fit_logarithmic(pool, axis, fmin(least, 1), fmax(most, 1), "x");
     } else {
         fit_logarithmic(pool, axis, least, most, "");
     }

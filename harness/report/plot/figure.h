@@ -105,7 +105,7 @@ struct course {
 
 struct course course_of_sweep(struct pool *pool, const struct sweep *sweep, unsigned threads);
 struct course course_of_threads(struct pool *pool, const struct run_case *bench);
-/* Adds a kernel's quantity along the course. Rates become millions a second. */
+/* Adds a kernel's quantity along the course. Rates are in millions a second, and bandwidth in GB/s. */
 void series_follow(struct pool *pool, struct series *series, struct course course, const char *kernel,
                    enum quantity quantity);
 /* At most `most` kernels that tell the course's story; *offered is how many there were. */

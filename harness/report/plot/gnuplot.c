@@ -33,6 +33,9 @@ static void write_string(FILE *out, struct pool *pool, const char *text, size_t 
         fputc(*c, out);
         if (*c == '\'')
             fputc('\'', out);
+        /* The SVG terminal passes this on as a character reference, unless a zero-width space splits it. */
+        if (starts_with(c, "&#x"))
+            fputs("\u200b", out);
     }
     fputc('\'', out);
 }
@@ -182,7 +185,7 @@ static bool draw(const struct figures *figures, const char *directory, const cha
             strerror(failure));
     return drawn ||
            error_set(err, ERROR_FAILED,
-                     "gnuplot could not draw the figures in %s as %s; it must be version 5.2 or later, "
+                     "gnuplot could not draw the figures in %s as %s; it must be version 5.4 or later, "
                      "built with cairo for png and pdf",
                      directory, format);
 }

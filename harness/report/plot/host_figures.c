@@ -29,7 +29,7 @@ static void add_suite_means(struct figures *figures, const struct comparisons *a
         }
     }
     figure.name = pool_printf(pool, "hosts-%s", suite);
-    figure.leading = suite == all->items->base->suites->name;
+    figure.leading = same_text(suite, all->items->base->suites->name);
     figure.title = pool_printf(pool, "Suite %s: auto on each host", suite);
     figure.subtitle = "Geometric mean over shared rows, with 95% intervals; below 1x is faster";
     figure.x = (struct axis){pool_printf(pool, "time over that on %s", all->items->base->title),

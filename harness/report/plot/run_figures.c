@@ -5,6 +5,7 @@
 #include "report/plot/figure.h"
 
 #define BARS_MAX 40
+#define CLIFF_KERNELS 3
 
 static struct figure start(const struct run *run, const char *suite, enum figure_kind kind)
 {
@@ -152,7 +153,8 @@ static void add_scaling(struct figures *figures, const struct run *run, const st
 
     model = model == NULL ? bench->contests->rows : model;
     figure.name = pool_printf(pool, "%s-threads", bench->title);
-    figure.leading = bench->headline;
+    figure.leading =
+        bench->headline && (contest_has(bench->contests, Q_P50) || same_text(bench->suite, "page"));
     figure.title = pool_printf(pool, "%s: throughput against threads", bench->title);
     figure.subtitle = bench->input;
     figure.x.name = "threads";
@@ -210,11 +212,13 @@ static void mark_caches(struct pool *pool, struct figure *figure, const struct r
     }
 }
 
-static bool course_prepares(struct course course)
+/* Whether charging preparation to one scan would visibly move a line. */
+static bool preparation_shows(struct course course)
 {
-    for (size_t i = 0; i < course.count; i++)
-        if (contest_has(course.stops[i].contest, Q_PREPARE))
-            return true;
+    for (const struct stop *stop = course.stops; stop < course.stops + course.count; stop++)
+        for (size_t i = 0; i < stop->contest->count; i++)
+            if (stop->contest->rows[i].median[Q_ONE_SCAN] > 1.1 * stop->contest->rows[i].median[Q_TIME])
+                return true;
     return false;
 }
 
@@ -238,24 +242,29 @@ static void add_sweep(struct figures *figures, const struct run *run, const stru
     const unsigned threads = case_main_contest(sweep->points)->threads;
     const struct course course = course_of_sweep(pool, sweep, threads);
     const bool cliff = same_text(sweep->first->sweep, "subtrans-overflow"), charged = time == Q_ONE_SCAN;
+    const bool streams = contest_has(sweep->points->contests, Q_BANDWIDTH);
     const struct sweep *listed = cliff ? suite_sweep(suite, "subtrans-listed") : NULL;
     struct figure figure = start(run, suite->name, FIGURE_LINES);
 
-    if (charged && !course_prepares(course))
+    if (same_text(sweep->first->sweep, "subtrans-listed") && suite_sweep(suite, "subtrans-overflow") != NULL)
+        return;
+    if (charged && !preparation_shows(course))
         return;
     figure.name = pool_printf(pool, "%s%s", sweep->title, charged ? "-one-scan" : "");
     figure.leading = cliff || (sweep_leads(sweep) && !charged);
-    figure.title = cliff ? "The subtransaction cliff"
-                         : pool_printf(pool, "%s%s: time against %s", sweep->title, on_threads(pool, threads),
-                                       axis_subject(pool, sweep->first->x_name));
+    figure.title =
+        cliff ? "The subtransaction cliff"
+              : pool_printf(pool, "%s%s: %s against %s", sweep->title, on_threads(pool, threads),
+                            streams ? "bandwidth" : "time", axis_subject(pool, sweep->first->x_name));
     figure.subtitle = charged ? "One scan, with preparation charged; medians and 95% intervals"
-                      : course_prepares(course)
+                      : preparation_shows(course)
                           ? "Steady state, without preparation; medians and 95% intervals"
                           : "Medians and 95% intervals";
     figure.caption = pool_printf(pool, "The last point: %s.", sweep->points[sweep->count - 1].input);
     figure.x.name = sweep->first->x_name;
-    figure.y.name = TIME_AXIS;
-    add_lines(pool, &figure, course, time, listed == NULL ? SERIES_MAX : SERIES_MAX / 2);
+    figure.y.name = streams ? "bandwidth (GB/s)" : TIME_AXIS;
+    add_lines(pool, &figure, course, streams ? Q_BANDWIDTH : time,
+              listed == NULL ? SERIES_MAX : CLIFF_KERNELS);
     if (listed != NULL)
         add_listed(pool, &figure, course_of_sweep(pool, listed, threads), time);
     if (same_text(figure.x.name, WORKING_SET_AXIS))

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Saving result files, and who can read them.
+# shellcheck source=tests/report/common.sh
+source tests/report/common.sh
+
+made_up base 1 384 x86_64 1
+fits_an_email base.txt
+holds base.json '.context.format_version == 1 and .context.cases["snapshot/xip-64"].headline'
+holds base.json 'any(.benchmarks[]; .break_even_lookups > 0)'
+
+# A link is followed, even to nothing yet, and an existing file keeps its mode.
+mkdir real
+ln -s real/target.json link.json
+made_up link 1 2 x86_64 1
+chmod 640 real/target.json
+made_up link 2 2 x86_64 1
+[[ -L link.json && $(stat -c %a real/target.json) = 640 ]] || fail "the link or the mode was lost"
+holds real/target.json '.context.machine.cpu_model | endswith("number 2")'
+
+# A write that fails halfway leaves the earlier file, and nothing else.
+cp real/target.json earlier
+(
+    trap '' XFSZ
+    ulimit -f 64
+    expect_status 1 made_up link 3 2 x86_64 1
+)
+expect_text err 'cannot write link.json: File too large'
+cmp earlier real/target.json
+[ "$(ls -A real)" = target.json ] || fail "a draft was left behind"
+
+# Every release opens format 1, also as an editor on Windows saves it, and through a pipe.
+{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$fixture"; } >windows.json
+expect_status 0 "$VISBENCH" compare --json <(cat "$fixture") windows.json
+holds out '(.rows | length) > 5 and all(.rows[]; .ratio == 1) and .unshared == []'
+expect_status 0 "$VISBENCH" plot "$fixture" -o old
+
+head -c 2000 "$fixture" >cut.json
+: >empty.json
+echo '{"context": {"num_cpus": 2}, "benchmarks": []}' >foreign.json
+echo 'name,time' >table.csv
+jq '.context.format_version = 2' "$fixture" >newer.json
+jq '.benchmarks[3].real_time = 0' "$fixture" >zero.json
+jq '.benchmarks[0].time_unit = "ms"' "$fixture" >unit.json
+jq '.benchmarks = []' "$fixture" >rowless.json
+jq '.benchmarks[0] as $row | .benchmarks = [range(1001) | $row]' "$fixture" >repeated.json
+truncate -s 257M huge.json
+while read -r file cause; do
+    expect_refusal "$file.*$cause" "$VISBENCH" compare "$fixture" "$file"
+    expect_refusal "$file.*$cause" "$VISBENCH" plot "$file" -o refused
+done <<'END'
+cut.json truncated
+empty.json empty
+foreign.json not a visbench result
+table.csv not a visbench result
+newer.json format 2 is newer
+zero.json row 4 .*real_time
+unit.json time_unit
+rowless.json no timed rows
+repeated.json more than 1000 repetitions
+huge.json 256 MiB
+missing.json No such file
+real Is a directory
+END
+[ ! -e refused ] || fail "a refused plot made its directory"
+
+# Google Benchmark's tool reads what a run writes today.
+expect_status 0 "$VISBENCH" run snapshot --quick --filter 'xip-64/(auto|pg-model)/threads:1$' -o today.json
+jq '.benchmarks[] |= (.real_time *= 2)' today.json >doubled.json
+expect_status 0 /usr/bin/python3 /usr/share/benchmark/compare.py --no-color benchmarks today.json doubled.json
+expect_text out '^snapshot/xip-64/auto/threads:1 +\+1\.0000 '

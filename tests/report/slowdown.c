@@ -1,0 +1,47 @@
+/*
+ * Linked over the program with --wrap, this makes every timed pass keep the CPU busy for a tenth longer. It
+ * is the planted slowdown of scripts/check-statistics, and leaves no hook in the real program.
+ */
+#include "measure/clock.h"
+#include "measure/passes.h"
+
+#define EXTRA_SHARE 0.1
+
+typedef void passes_fn(struct team *team, const struct pass_job *job, uint64_t duration_ns,
+                       struct sample *sample);
+passes_fn real_passes_time __asm__("__real_passes_time");
+passes_fn slowed_passes_time __asm__("__wrap_passes_time");
+
+struct slowed {
+    const struct pass_job *job;
+    double clock_ns;
+};
+
+static void reset(void *context, unsigned member, uint64_t turn)
+{
+    const struct pass_job *job = ((const struct slowed *)context)->job;
+
+    if (job->reset != NULL)
+        job->reset(job->context, member, turn);
+}
+
+static uint64_t pass(void *context, unsigned member)
+{
+    const struct slowed *slowed = context;
+    const uint64_t start = clock_now_ns();
+    const uint64_t operations = slowed->job->pass(slowed->job->context, member);
+    const double work_ns = (double)(clock_now_ns() - start) - slowed->clock_ns;
+
+    /* The readings here are part of the tenth: one whole, and on average half of the last. */
+    while ((double)(clock_now_ns() - start) < work_ns * (1 + EXTRA_SHARE) - 1.5 * slowed->clock_ns)
+        continue;
+    return operations;
+}
+
+void slowed_passes_time(struct team *team, const struct pass_job *job, uint64_t duration_ns,
+                        struct sample *sample)
+{
+    struct slowed slowed = {job, clock_quality().cost_ns};
+
+    real_passes_time(team, &(struct pass_job){&slowed, reset, pass}, duration_ns, sample);
+}
