@@ -4,20 +4,20 @@
 
 # try_program PREFIX uses an installed visbench as its user would, far from any checkout.
 try_program() (
-    local visbench=$1/bin/visbench shared=$1/share/visbench
+    local installed=$1/bin/visbench shared=$1/share/visbench
 
     mkdir "$scratch/elsewhere"
     cd "$scratch/elsewhere"
-    expect_status 0 "$visbench" --version
+    expect_status 0 "$installed" --version
     expect_text "$scratch/out" '^visbench [0-9]+\.[0-9]+\.[0-9]+'
-    expect_status 0 "$visbench" visible "$shared/captures/hot-pruned"
+    expect_status 0 "$installed" visible "$shared/captures/hot-pruned"
     cmp "$scratch/out" "$shared/captures/hot-pruned/expected.ctid"
 
     for workload in oltp "$shared/presets/frozen.ini"; do
-        expect_status 0 "$visbench" run page --quick --workload "$workload" --filter '/(auto|pg-model)/' -o run.json
+        expect_status 0 "$installed" run page --quick --workload "$workload" --filter '/(auto|pg-model)/' -o run.json
         expect_text "$scratch/out" "$(basename "$workload" .ini)"
     done
-    expect_status 0 "$visbench" plot run.json -o report
+    expect_status 0 "$installed" plot run.json -o report
     expect_text report/index.html frozen
     compgen -G 'report/*.svg' >/dev/null || fail "plot drew no figure"
 )

@@ -1,0 +1,1 @@
+add_script_test(fleet fleet.sh LABELS fleet)
