@@ -5,4 +5,4 @@ target_link_libraries(visibility PRIVATE kernels)
 target_link_options(visibility PRIVATE LINKER:--exclude-libs,ALL)
 target_include_directories(visibility INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 set_target_properties(visibility PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                      PUBLIC_HEADER visibility.h)
+                      PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/visibility.h)

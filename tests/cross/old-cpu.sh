@@ -12,8 +12,8 @@ holds() {
 }
 
 inputs() {
-    jq -r '.context.cases[] | select(.suite | IN("snapshot", "clog", "hint", "page", "vacuum"))
-           | "\(.suite)/\(.case) \(.input_hash)"' "$1" | sort
+    jq -r '.context.cases | to_entries[] | select(.key | test("^(snapshot|clog|hint|page|vacuum)/"))
+           | "\(.key) \(.value.input_hash)"' "$1" | sort
 }
 
 # same_inputs RUN_ARGUMENT... follows an emulated run with the same arguments.
