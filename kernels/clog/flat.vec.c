@@ -9,12 +9,12 @@ ALWAYS_INLINE vec locate_byte(const void *context, vec xids)
                    vec_splat(clog->page_count * SLRU_PAGE_BYTES - 1));
 }
 
-ALWAYS_INLINE vec statuses(const struct clog *clog, const uint32_t *xids, const uint8_t *staged, size_t index)
+ALWAYS_INLINE vec statuses(struct clog_batch *batch, size_t index)
 {
-    const vec batch = vec_load(xids + index);
+    const vec xids = vec_load(batch->xids + index);
 
-    return vec_keep(vec_in_clog(clog, batch),
-                    vec_status_in_word(vec_load_bytes(staged + index), vec_bits(batch, 3)));
+    return vec_keep(vec_in_clog(ALL_LANES, &batch->clog, xids),
+                    vec_status_in_word(vec_load_bytes(batch->staged + index), vec_bits(xids, 3)));
 }
 
 static void read_batch(const struct clog_reader *reader, const uint32_t *xids, size_t count,

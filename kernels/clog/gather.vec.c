@@ -1,14 +1,13 @@
 /* Lock-free reads of the flat log with a gather instruction. */
 #include "clog/parts_vec.h"
 
-ALWAYS_INLINE vec statuses(const struct clog *clog, const uint32_t *xids, const uint8_t *staged, size_t index)
+ALWAYS_INLINE vec statuses(struct clog_batch *batch, size_t index)
 {
-    const vec batch = vec_load(xids + index);
-    const vmask inside = vec_in_clog(clog, batch);
-    const vec words = vec_gather(clog->bits, vec_keep(inside, vec_clog_word_index(clog, batch)));
+    const vec xids = vec_load(batch->xids + index);
+    const vmask inside = vec_in_clog(ALL_LANES, &batch->clog, xids);
+    const vec words = vec_gather(batch->clog.bits, vec_keep(inside, vec_clog_word_index(&batch->clog, xids)));
 
-    (void)staged;
-    return vec_keep(inside, vec_status_in_word(words, batch));
+    return vec_keep(inside, vec_status_in_word(words, xids));
 }
 
 DEFINE_VECTOR_READ(read_batch, statuses)

@@ -2,10 +2,9 @@
  */
 #include "clog/parts_vec.h"
 
-ALWAYS_INLINE vec statuses(const struct clog *clog, const uint32_t *xids, const uint8_t *staged, size_t index)
+ALWAYS_INLINE vec statuses(struct clog_batch *batch, size_t index)
 {
-    (void)staged;
-    return vec_clog_peek(clog, vec_load(xids + index), mask_first(vec_lanes()));
+    return vec_clog_peek(&batch->clog, &batch->near, vec_load(batch->xids + index), ALL_LANES);
 }
 
 DEFINE_VECTOR_READ(read_batch, statuses)

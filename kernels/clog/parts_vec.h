@@ -7,12 +7,11 @@
 #define CLOG_WORDS_PER_PAGE (SLRU_PAGE_BYTES / 4)
 
 /* The lanes with a normal XID that the log spans. */
-ALWAYS_INLINE vmask vec_in_clog(const struct clog *clog, vec xids)
+ALWAYS_INLINE vmask vec_in_clog(vmask lanes, const struct clog *clog, vec xids)
 {
     const vec pages = vec_shift_right(vec_minus(xids, clog->first_xid), log2_ceil(CLOG_XIDS_PER_PAGE));
 
-    return mask_and(vec_less_signed(pages, vec_splat(clog->page_count)),
-                    vec_less(vec_splat(XID_FIRST_NORMAL - 1), xids));
+    return vec_at_least(vec_less_signed(lanes, pages, vec_splat(clog->page_count)), xids, XID_FIRST_NORMAL);
 }
 
 ALWAYS_INLINE vec vec_clog_word_index(const struct clog *clog, vec xids)
@@ -26,38 +25,57 @@ ALWAYS_INLINE vec vec_status_in_word(vec words, vec xids)
     return vec_bits(vec_bring_down(words, vec_add(xids, xids)), 3);
 }
 
-/* clog_peek() in the wanted lanes, and XACT_UNRECORDED in the others. */
-ALWAYS_INLINE vec vec_clog_peek(const struct clog *clog, vec xids, vmask wanted)
+/* clog_peek() in the wanted lanes. The others may hold anything. */
+ALWAYS_INLINE vec vec_clog_peek(const struct clog *clog, struct stretch *near, vec xids, vmask wanted)
 {
-    wanted = mask_and(wanted, vec_in_clog(clog, xids));
+    if (LIKELY(near->xid_count > 0 && stretch_covers(near, xids, wanted)))
+        return vec_status_in_word(
+            vec_permute(near->words, vec_shift_right(vec_minus(xids, near->first_xid), 4)), xids);
+
+    wanted = vec_in_clog(wanted, clog, xids);
     if (UNLIKELY(!mask_any(wanted)))
         return vec_splat(XACT_UNRECORDED);
 
-    const vec words = vec_read_nearby(clog->bits, clog->page_count * CLOG_WORDS_PER_PAGE,
-                                      vec_clog_word_index(clog, xids), wanted);
+    uint32_t start;
+    const vec words = vec_read_words(clog->bits, clog->page_count * CLOG_WORDS_PER_PAGE,
+                                     vec_clog_word_index(clog, xids), wanted, &start);
 
+    *near = (struct stretch){clog->bits + (size_t)start * 4, clog->first_xid + start * 16,
+                             vec_table_words() * 16};
+    /* A stretch must hold no special XID. */
+    if (0 - near->first_xid < near->xid_count)
+        near->xid_count = 0;
     return vec_keep(wanted, vec_status_in_word(words, xids));
 }
 
-/* Statuses for the vector of XIDs at an index, as clog_peek() gives them. */
-typedef vec statuses_fn(const struct clog *clog, const uint32_t *xids, const uint8_t *staged, size_t index);
+/* A batch being read. */
+struct clog_batch {
+    struct clog clog;
+    const uint32_t *xids;
+    const uint8_t *staged; /* each XID's byte of the log, for a kernel that loads those first */
+    struct stretch near;
+};
 
-ALWAYS_INLINE vmask store_final(vec statuses, uint8_t *committed)
+/* Statuses for the vector of XIDs at an index, as clog_peek() gives them. */
+typedef vec statuses_fn(struct clog_batch *batch, size_t index);
+
+ALWAYS_INLINE vmask vec_not_final(vmask lanes, vec statuses)
 {
-    vec_store_bytes(committed, vec_bits(statuses, XACT_COMMITTED));
-    return vec_has_any(vec_minus(statuses, 1), 2);
+    return vec_has_any(lanes, vec_minus(statuses, 1), 2);
 }
 
 /* Answers for a batch of at least vec_lanes(). The few statuses that are not final go to the plain rule. */
 ALWAYS_INLINE void read_vectors(statuses_fn *statuses, const struct clog_reader *reader, const uint32_t *xids,
                                 const uint8_t *staged, size_t count, uint8_t *restrict committed)
 {
-    const struct clog clog = reader->logs->clog;
+    struct clog_batch batch = {.clog = reader->logs->clog, .xids = xids, .staged = staged};
 
     for (size_t next = 0; next < count; next += vec_lanes()) {
         const size_t i = min_u64(next, count - vec_lanes());
+        const vec read = statuses(&batch, i);
 
-        if (UNLIKELY(mask_any(store_final(statuses(&clog, xids, staged, i), committed + i))))
+        vec_store_bytes(committed + i, vec_bits(read, XACT_COMMITTED));
+        if (UNLIKELY(mask_any(vec_not_final(ALL_LANES, read))))
             clog_read_singly(reader, xids + i, vec_lanes(), committed + i);
     }
 }

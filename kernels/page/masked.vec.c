@@ -9,36 +9,40 @@
 
 /* One side of the rule: the inserter's or the deleter's. */
 struct side {
-    uint32_t commit_hint;
-    uint32_t abort_hint;
-    uint32_t unusual; /* infomask bits that send an unhinted tuple to the scalar rule */
+    uint16_t commit_hint;
+    uint16_t abort_hint;
+    uint16_t unusual; /* infomask bits that send an unhinted tuple to the scalar rule */
+    struct column_memory *memory;
 };
 
 /* Of the asked lanes, those whose XID committed before the snapshot. Adds to *hints and *rare. */
 ALWAYS_INLINE vmask took_effect(const struct vector_scan *scan, struct side side, vec xids, vec infomask,
                                 vmask asked, vec *hints, vmask *rare)
 {
-    const vmask ended = vec_ended(&scan->filter, xids, asked, rare);
-    const vmask unhinted = mask_and(asked, vec_has_none(infomask, side.commit_hint));
-    vmask committed, aborted;
+    const vmask ended = vec_ended(&scan->filter, &side.memory->filter, xids, asked, rare);
+    const vmask unhinted = vec_has_none(asked, infomask, side.commit_hint);
 
-    if (LIKELY(!mask_any(unhinted)))
+    if (!mask_any(unhinted))
         return ended;
-    *rare = mask_or(*rare, mask_or(vec_may_be_own(scan, xids, unhinted),
-                                   mask_and(unhinted, vec_has_any(infomask, side.unusual))));
-    vec_read_outcomes(&scan->clog, xids, mask_and(unhinted, ended), &committed, &aborted, rare);
-    *hints =
-        vec_or(*hints, vec_or(vec_where(committed, side.commit_hint), vec_where(aborted, side.abort_hint)));
+    vec_set_aside_own(scan, xids, unhinted, rare);
+    if (side.unusual != 0)
+        *rare = mask_or(*rare, vec_has_any(unhinted, infomask, side.unusual));
+
+    const vmask unread = mask_and(unhinted, ended);
+    const vmask committed = vec_committed(&scan->clog, &side.memory->clog, xids, unread, rare);
+
+    *hints = vec_or(*hints,
+                    vec_select(committed, vec_splat(side.commit_hint), vec_where(unread, side.abort_hint)));
     return mask_or(mask_without(ended, unhinted), committed);
 }
 
-ALWAYS_INLINE vmask visible_lanes(const struct vector_scan *scan, vec xmin, vec xmax, vec infomask,
-                                  vmask normal, vec *hints, vmask *rare)
+ALWAYS_INLINE vmask visible_lanes(struct vector_scan *scan, vec xmin, vec xmax, vec infomask, vmask normal,
+                                  vec *hints, vmask *rare)
 {
-    const struct side inserter = {INFO_XMIN_COMMITTED, INFO_XMIN_INVALID, INFO_MOVED};
-    const struct side deleter = {INFO_XMAX_COMMITTED, INFO_XMAX_INVALID, 0};
-    const vmask frozen = mask_and(normal, vec_is(vec_bits(infomask, INFO_XMIN_FROZEN), INFO_XMIN_FROZEN));
-    const vmask undecided = mask_and(normal, vec_has_none(infomask, INFO_XMIN_INVALID));
+    const struct side inserter = {INFO_XMIN_COMMITTED, INFO_XMIN_INVALID, INFO_MOVED, &scan->xmins};
+    const struct side deleter = {INFO_XMAX_COMMITTED, INFO_XMAX_INVALID, 0, &scan->xmaxes};
+    const vmask frozen = vec_is(normal, vec_bits(infomask, INFO_XMIN_FROZEN), INFO_XMIN_FROZEN);
+    const vmask undecided = vec_has_none(normal, infomask, INFO_XMIN_INVALID);
     const vmask inserted =
         mask_or(frozen, took_effect(scan, inserter, xmin, infomask, undecided, hints, rare));
     const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
@@ -100,7 +104,7 @@ static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next
     if (page_skips_tests(page, scan->reader.snapshot))
         return list_normal_lines(page, count, lines);
 
-    const struct vector_scan copy = vector_scan_of(scan);
+    struct vector_scan copy = vector_scan_of(scan);
     _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
     uint32_t updates[PAGE_LINES_ROOM]; /* a tuple's offset above its new infomask */
     uint16_t rare_lines[PAGE_LINES_ROOM];
@@ -115,7 +119,7 @@ static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next
         vec_load_headers(page, offsets + first, &xmin, &xmax, &infomask);
         vmask visible =
             visible_lanes(&copy, xmin, xmax, infomask, vec_normal_lines(page, first, count), &hints, &rare);
-        const vmask hinted = mask_without(vec_has_any(hints, UINT16_MAX), rare);
+        const vmask hinted = mask_without(vec_has_any(ALL_LANES, hints, UINT16_MAX), rare);
 
         if (mask_any(hinted)) {
             const vec place = vec_shift_left(vec_load(offsets + first), 16);
@@ -134,7 +138,7 @@ static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next
     }
 #pragma GCC unroll 4
     for (size_t i = 0; i < update_count; i++)
-        tuple_set_infomask(page + (updates[i] >> 16), updates[i]);
+        tuple_set_infomask(page + load_u16((uint8_t *)&updates[i] + 2), load_u16((uint8_t *)&updates[i]));
     return rare_count == 0 ? (int)found
                            : settle_rare(scan, page, rare_lines, rare_count, lines, found, fault);
 }

@@ -18,7 +18,7 @@ ALWAYS_INLINE vmask vec_normal_lines(const uint8_t *page, size_t first, size_t c
 {
     const vec states = vec_bits(vec_line_pointers(page, first), 3u << LINE_STATE_SHIFT);
 
-    return mask_and(mask_first(count - first), vec_is(states, LINE_NORMAL << LINE_STATE_SHIFT));
+    return vec_is(mask_first(count - first), states, LINE_NORMAL << LINE_STATE_SHIFT);
 }
 
 ALWAYS_INLINE vec vec_tuple_offsets(const uint8_t *page, size_t first, vmask normal)
@@ -45,14 +45,20 @@ ALWAYS_INLINE void vec_load_headers(const uint8_t *page, const uint32_t *offsets
 /* Of the lanes given, those whose xmax is or was a deleter, a multixact or a lock in the legacy form. */
 ALWAYS_INLINE vmask vec_may_have_deleter(vec infomask, vmask lanes)
 {
-    return mask_and(lanes, vec_has_none(infomask, INFO_XMAX_INVALID | INFO_LOCK_ONLY));
+    return vec_has_none(lanes, infomask, INFO_XMAX_INVALID | INFO_LOCK_ONLY);
 }
 
 /* Of such lanes, those that only the scalar rule can settle. */
 ALWAYS_INLINE vmask vec_unusual_xmax(vec infomask, vmask lanes)
 {
-    return mask_and(lanes, vec_has_any(infomask, INFO_XMAX_IS_MULTI | INFO_EXCLUSIVE_LOCK));
+    return vec_has_any(lanes, infomask, INFO_XMAX_IS_MULTI | INFO_EXCLUSIVE_LOCK);
 }
+
+/* The stretches that last served one column of XIDs: the xmins, or the xmaxes. */
+struct column_memory {
+    struct stretch filter;
+    struct stretch clog;
+};
 
 /* What the vector rules need of a scan, copied so that no store can seem to change it. */
 struct vector_scan {
@@ -60,12 +66,14 @@ struct vector_scan {
     struct clog clog;
     uint32_t own_first;
     uint32_t own_span; /* the reader's XIDs lie within this many from own_first */
+    struct column_memory xmins;
+    struct column_memory xmaxes;
 };
 
 ALWAYS_INLINE struct vector_scan vector_scan_of(const struct scan *scan)
 {
     const struct own_xact *own = &scan->reader.own;
-    struct vector_scan copy = {scan->filter, scan->reader.logs->clog, 0, 0};
+    struct vector_scan copy = {.filter = scan->filter, .clog = scan->reader.logs->clog};
 
     if (own->xid_count > 0) {
         copy.own_first = own->xids[0];
@@ -74,44 +82,62 @@ ALWAYS_INLINE struct vector_scan vector_scan_of(const struct scan *scan)
     return copy;
 }
 
-/* Of the asked lanes, those whose XID has ended as far as the snapshot knows. Doubtful ones join *rare. */
-ALWAYS_INLINE vmask vec_ended(const struct running_filter *filter, vec xids, vmask asked, vmask *rare)
+/* Of lanes that hold xmin or a later XID, those that are running or may be. Doubtful ones join *rare. */
+ALWAYS_INLINE vmask vec_search_filter(const struct running_filter *filter, struct stretch *near, vec xids,
+                                      vmask recent, vmask *rare)
 {
     const vec offsets = vec_minus(xids, filter->xmin);
-    const vmask recent = mask_and(asked, vec_less_signed(vec_splat(NO_OFFSET), offsets));
-
-    if (LIKELY(!mask_any(recent)))
-        return asked;
-
-    const vmask inside = mask_and(recent, vec_less_signed(offsets, vec_splat(filter->window)));
-    const vmask ended =
-        mask_without(asked, mask_and(recent, vec_after_window(xids, offsets, filter->window)));
+    const vmask inside = vec_less_signed(recent, offsets, vec_splat(filter->window));
+    const vmask after = vec_normal_xids(mask_without(recent, inside), xids);
 
     if (!mask_any(inside))
-        return ended;
+        return after;
 
+    uint32_t start;
     const vec bits = vec_bits(offsets, filter->fold);
-    const vec words = vec_read_nearby(filter->words, filter->word_count, vec_shift_right(bits, 5), inside);
-    const vmask flagged = mask_and(inside, vec_has_any(vec_bring_down(words, bits), 1));
+    const vec words =
+        vec_read_words(filter->words, filter->word_count, vec_shift_right(bits, 5), inside, &start);
+    const vmask flagged = vec_has_any(inside, vec_bring_down(words, bits), 1);
 
-    if (UNLIKELY(!filter->exact))
+    if (LIKELY(filter->exact))
+        *near = (struct stretch){(const uint8_t *)(filter->words + start), filter->xmin + start * 32,
+                                 (uint32_t)min_u64(vec_table_words() * 32, filter->window - start * 32)};
+    else
         *rare = mask_or(*rare, flagged);
-    return mask_without(ended, flagged);
+    return mask_or(after, flagged);
 }
 
-/* Of the unhinted lanes given, those that may be the reader's own work. */
-ALWAYS_INLINE vmask vec_may_be_own(const struct vector_scan *scan, vec xids, vmask unhinted)
+/* Of the asked lanes, those whose XID has ended as far as the snapshot knows. Doubtful ones join *rare. */
+ALWAYS_INLINE vmask vec_ended(const struct running_filter *filter, struct stretch *near, vec xids,
+                              vmask asked, vmask *rare)
 {
-    return mask_and(unhinted, vec_below(vec_minus(xids, scan->own_first), scan->own_span));
+    const vmask recent = vec_less_signed(asked, vec_splat(NO_OFFSET), vec_minus(xids, filter->xmin));
+
+    if (!mask_any(recent))
+        return asked;
+    if (UNLIKELY(!stretch_covers(near, xids, recent)))
+        return mask_without(asked, vec_search_filter(filter, near, xids, recent, rare));
+
+    const vec bits = vec_minus(xids, near->first_xid);
+
+    return mask_without(
+        asked,
+        vec_has_any(recent, vec_bring_down(vec_permute(near->words, vec_shift_right(bits, 5)), bits), 1));
 }
 
-/* Sorts the asked lanes by what clog says. Those with no final status join *rare. */
-ALWAYS_INLINE void vec_read_outcomes(const struct clog *clog, vec xids, vmask asked, vmask *committed,
-                                     vmask *aborted, vmask *rare)
+/* Adds to *rare the unhinted lanes that may be the reader's own work. */
+ALWAYS_INLINE void vec_set_aside_own(const struct vector_scan *scan, vec xids, vmask unhinted, vmask *rare)
 {
-    const vec statuses = vec_clog_peek(clog, xids, asked);
+    if (scan->own_span > 0)
+        *rare = mask_or(*rare, vec_below(unhinted, vec_minus(xids, scan->own_first), scan->own_span));
+}
 
-    *committed = vec_is(statuses, XACT_COMMITTED);
-    *aborted = vec_is(statuses, XACT_ABORTED);
-    *rare = mask_or(*rare, mask_without(asked, mask_or(*committed, *aborted)));
+/* Of the asked lanes, those that committed. The others aborted, unless they join *rare. */
+ALWAYS_INLINE vmask vec_committed(const struct clog *clog, struct stretch *near, vec xids, vmask asked,
+                                  vmask *rare)
+{
+    const vec statuses = vec_clog_peek(clog, near, xids, asked);
+
+    *rare = mask_or(*rare, vec_not_final(asked, statuses));
+    return vec_is(asked, statuses, XACT_COMMITTED);
 }

@@ -35,12 +35,13 @@ ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return _mm256_slli_epi3
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return _mm256_srli_epi32(a, (int)bits); }
 ALWAYS_INLINE vec vec_bring_down(vec a, vec position) { return _mm256_srlv_epi32(a, vec_and(position, vec_splat(31))); }
 
-ALWAYS_INLINE vmask vec_equal(vec a, vec b) { return _mm256_cmpeq_epi32(a, b); }
-ALWAYS_INLINE vmask vec_less_signed(vec a, vec b) { return _mm256_cmpgt_epi32(b, a); }
-ALWAYS_INLINE vec sign_flipped(vec a) { return _mm256_xor_si256(a, vec_splat(1u << 31)); }
-ALWAYS_INLINE vmask vec_less(vec a, vec b) { return vec_less_signed(sign_flipped(a), sign_flipped(b)); }
-ALWAYS_INLINE vmask vec_has_none(vec a, uint32_t bits) { return vec_equal(vec_and(a, vec_splat(bits)), vec_splat(0)); }
-ALWAYS_INLINE vmask vec_has_any(vec a, uint32_t bits) { return vec_equal(vec_has_none(a, bits), vec_splat(0)); }
+#define ALL_LANES vec_splat(UINT32_MAX)
+ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return lanes & _mm256_cmpeq_epi32(a, b); }
+ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return lanes & ~_mm256_cmpeq_epi32(vec_min(a, b), b); }
+ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return vec_equal(lanes, vec_min(a, b), b); }
+ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return lanes & _mm256_cmpgt_epi32(b, a); }
+ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return lanes & ~_mm256_cmpeq_epi32(a & vec_splat(bits), vec_splat(0)); }
+ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return vec_equal(lanes, a & vec_splat(bits), vec_splat(0)); }
 
 ALWAYS_INLINE unsigned mask_bits(vmask a) { return (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(a)); }
 ALWAYS_INLINE vmask mask_and(vmask a, vmask b) { return vec_and(a, b); }

@@ -34,11 +34,13 @@ ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return _mm512_sllv_epi3
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return _mm512_srlv_epi32(a, vec_splat(bits)); }
 ALWAYS_INLINE vec vec_bring_down(vec a, vec position) { return _mm512_rorv_epi32(a, position); }
 
-ALWAYS_INLINE vmask vec_equal(vec a, vec b) { return _mm512_cmpeq_epi32_mask(a, b); }
-ALWAYS_INLINE vmask vec_less(vec a, vec b) { return _mm512_cmplt_epu32_mask(a, b); }
-ALWAYS_INLINE vmask vec_less_signed(vec a, vec b) { return _mm512_cmplt_epi32_mask(a, b); }
-ALWAYS_INLINE vmask vec_has_any(vec a, uint32_t bits) { return _mm512_test_epi32_mask(a, vec_splat(bits)); }
-ALWAYS_INLINE vmask vec_has_none(vec a, uint32_t bits) { return _mm512_testn_epi32_mask(a, vec_splat(bits)); }
+#define ALL_LANES ((vmask)0xFFFF)
+ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return _mm512_mask_cmpeq_epi32_mask(lanes, a, b); }
+ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return _mm512_mask_cmplt_epu32_mask(lanes, a, b); }
+ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return _mm512_mask_cmpge_epu32_mask(lanes, a, b); }
+ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return _mm512_mask_cmplt_epi32_mask(lanes, a, b); }
+ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return _mm512_mask_test_epi32_mask(lanes, a, vec_splat(bits)); }
+ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return _mm512_mask_testn_epi32_mask(lanes, a, vec_splat(bits)); }
 
 ALWAYS_INLINE vmask mask_and(vmask a, vmask b) { return _kand_mask16(a, b); }
 ALWAYS_INLINE vmask mask_or(vmask a, vmask b) { return _kor_mask16(a, b); }

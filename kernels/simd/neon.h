@@ -53,9 +53,13 @@ ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return (vec){a.low << b
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return (vec){a.low >> bits, a.high >> bits}; }
 ALWAYS_INLINE vec vec_bring_down(vec a, vec position) { return ON_HALVES(half_bring_down, a, position); }
 
-ALWAYS_INLINE vmask vec_equal(vec a, vec b) { return narrowed(ON_HALVES(vceqq_u32, a, b)); }
-ALWAYS_INLINE vmask vec_less(vec a, vec b) { return narrowed(ON_HALVES(vcltq_u32, a, b)); }
-ALWAYS_INLINE vmask vec_less_signed(vec a, vec b) { return narrowed(ON_HALVES(half_less_signed, a, b)); }
+#define ALL_LANES vdupq_n_u16(UINT16_MAX)
+ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return lanes & narrowed(ON_HALVES(vceqq_u32, a, b)); }
+ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return lanes & narrowed(ON_HALVES(vcltq_u32, a, b)); }
+ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return lanes & narrowed(ON_HALVES(vcgeq_u32, a, b)); }
+ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return lanes & narrowed(ON_HALVES(half_less_signed, a, b)); }
+ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return lanes & vtstq_u16(narrowed(a), vdupq_n_u16(bits)); }
+ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return lanes & ~vec_has_any(ALL_LANES, a, bits); }
 
 ALWAYS_INLINE unsigned mask_bits(vmask a) { return vaddvq_u16(vandq_u16(a, (uint16x8_t){1, 2, 4, 8, 16, 32, 64, 128})); }
 ALWAYS_INLINE uint64_t mask_bytes(vmask a) { return vget_lane_u64(vreinterpret_u64_u8(vmovn_u16(a)), 0); }
@@ -68,18 +72,6 @@ ALWAYS_INLINE size_t mask_count(vmask a) { return (mask_bytes(a) & 0x01010101010
 ALWAYS_INLINE vec vec_keep(vmask chosen, vec a) { return vec_and(mask_widened(chosen), a); }
 ALWAYS_INLINE uint32_t vec_table_words(void) { return 16; }
 /* clang-format on */
-
-ALWAYS_INLINE vmask vec_has_any(vec a, uint32_t bits)
-{
-    if (__builtin_constant_p(bits) && bits <= UINT16_MAX)
-        return vtstq_u16(narrowed(a), vdupq_n_u16((uint16_t)bits));
-    return narrowed(ON_HALVES(vtstq_u32, a, vec_splat(bits)));
-}
-
-ALWAYS_INLINE vmask vec_has_none(vec a, uint32_t bits)
-{
-    return vmvnq_u16(vec_has_any(a, bits));
-}
 
 ALWAYS_INLINE vec vec_load_first(const uint32_t *from, size_t count)
 {

@@ -34,11 +34,14 @@ ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return a >> bits; }
 /* Brings bit (position mod 32) of each lane down to bit 0. What comes in at the top is unspecified. */
 ALWAYS_INLINE vec vec_bring_down(vec a, vec position) { return a >> position % 32; }
 
-ALWAYS_INLINE vmask vec_equal(vec a, vec b) { return a == b; }
-ALWAYS_INLINE vmask vec_less(vec a, vec b) { return a < b; }
-ALWAYS_INLINE vmask vec_less_signed(vec a, vec b) { return (int32_t)a < (int32_t)b; }
-ALWAYS_INLINE vmask vec_has_any(vec a, uint32_t bits) { return (a & bits) != 0; }
-ALWAYS_INLINE vmask vec_has_none(vec a, uint32_t bits) { return (a & bits) == 0; }
+/* A comparison gives those of `lanes` in which it holds. */
+#define ALL_LANES 1u
+ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return lanes & (a == b); }
+ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return lanes & (a < b); }
+ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return lanes & (a >= b); }
+ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return lanes & ((int32_t)a < (int32_t)b); }
+ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return lanes & ((a & bits) != 0); }
+ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return lanes & ((a & bits) == 0); }
 
 /* The first `count` lanes, or all if there are fewer. */
 ALWAYS_INLINE vmask mask_first(size_t count) { return count > 0; }

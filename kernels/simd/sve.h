@@ -36,11 +36,12 @@ ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return svlsl_n_u32_x(AL
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return svlsr_n_u32_x(ALL_LANES, a, bits); }
 ALWAYS_INLINE vec vec_bring_down(vec a, vec position) { return svlsr_u32_x(ALL_LANES, a, vec_and(position, vec_splat(31))); }
 
-ALWAYS_INLINE vmask vec_equal(vec a, vec b) { return svcmpeq_u32(ALL_LANES, a, b); }
-ALWAYS_INLINE vmask vec_less(vec a, vec b) { return svcmplt_u32(ALL_LANES, a, b); }
-ALWAYS_INLINE vmask vec_less_signed(vec a, vec b) { return svcmplt_s32(ALL_LANES, svreinterpret_s32_u32(a), svreinterpret_s32_u32(b)); }
-ALWAYS_INLINE vmask vec_has_any(vec a, uint32_t bits) { return svcmpne_n_u32(ALL_LANES, vec_and(a, vec_splat(bits)), 0); }
-ALWAYS_INLINE vmask vec_has_none(vec a, uint32_t bits) { return svcmpeq_n_u32(ALL_LANES, vec_and(a, vec_splat(bits)), 0); }
+ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return svcmpeq_u32(lanes, a, b); }
+ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return svcmplt_u32(lanes, a, b); }
+ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return svcmpge_u32(lanes, a, b); }
+ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return svcmplt_s32(lanes, svreinterpret_s32_u32(a), svreinterpret_s32_u32(b)); }
+ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return svcmpne_n_u32(lanes, vec_and(a, vec_splat(bits)), 0); }
+ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return svcmpeq_n_u32(lanes, vec_and(a, vec_splat(bits)), 0); }
 
 ALWAYS_INLINE vmask mask_and(vmask a, vmask b) { return svand_b_z(ALL_LANES, a, b); }
 ALWAYS_INLINE vmask mask_or(vmask a, vmask b) { return svorr_b_z(ALL_LANES, a, b); }

@@ -22,14 +22,19 @@
         algorithm VEC_NAME_SUFFIX, VEC_ISA                                                                   \
     }
 
-ALWAYS_INLINE vmask vec_is(vec values, uint32_t value)
+ALWAYS_INLINE vmask vec_is(vmask lanes, vec values, uint32_t value)
 {
-    return vec_equal(values, vec_splat(value));
+    return vec_equal(lanes, values, vec_splat(value));
 }
 
-ALWAYS_INLINE vmask vec_below(vec values, uint32_t bound)
+ALWAYS_INLINE vmask vec_below(vmask lanes, vec values, uint32_t bound)
 {
-    return vec_less(values, vec_splat(bound));
+    return vec_less(lanes, values, vec_splat(bound));
+}
+
+ALWAYS_INLINE vmask vec_at_least(vmask lanes, vec values, uint32_t bound)
+{
+    return vec_not_less(lanes, values, vec_splat(bound));
 }
 
 ALWAYS_INLINE vec vec_minus(vec values, uint32_t amount)
@@ -61,18 +66,32 @@ ALWAYS_INLINE vec vec_fetch(const void *table, vec index)
 }
 
 /*
- * Reads the wanted lanes' words, of which there is at least one, from a table of at least vec_table_words().
- * Neighbouring tuples tend to have neighbouring XIDs, and then one permute does the work of a gather.
+ * Neighbouring tuples tend to have neighbouring XIDs. Then one stretch of a table, small enough for a
+ * permute, serves vector after vector, and nothing needs gathering.
  */
-ALWAYS_INLINE vec vec_read_nearby(const void *table, uint32_t word_count, vec index, vmask wanted)
+struct stretch {
+    const uint8_t *words;
+    uint32_t first_xid;
+    uint32_t xid_count; /* 0 for no stretch */
+};
+
+ALWAYS_INLINE bool stretch_covers(const struct stretch *stretch, vec xids, vmask wanted)
+{
+    return !mask_any(vec_at_least(wanted, vec_minus(xids, stretch->first_xid), stretch->xid_count));
+}
+
+/*
+ * Reads the wanted lanes' words, of which there is at least one, from a table of at least vec_table_words().
+ * Sets *start to the first word of a stretch around them: XIDs mostly rise, so more of it lies ahead.
+ */
+ALWAYS_INLINE vec vec_read_words(const void *table, uint32_t word_count, vec index, vmask wanted,
+                                 uint32_t *start)
 {
     const uint32_t reach = vec_table_words();
-    const uint32_t centre = vec_first(index, wanted);
-    const uint32_t start = (uint32_t)min_u64(max_u64(centre, reach / 2) - reach / 2, word_count - reach);
-    const vec within = vec_minus(index, start);
 
-    if (LIKELY(!mask_any(mask_without(wanted, vec_below(within, reach)))))
-        return vec_permute((const uint8_t *)table + (size_t)start * 4, within);
+    *start = (uint32_t)min_u64(max_u64(vec_first(index, wanted), reach / 4) - reach / 4, word_count - reach);
+    if (!mask_any(vec_at_least(wanted, vec_minus(index, *start), reach)))
+        return vec_permute((const uint8_t *)table + (size_t)*start * 4, vec_minus(index, *start));
     index = vec_keep(wanted, index);
     return cpu_gathers_fast() ? vec_gather(table, index) : vec_fetch(table, index);
 }
@@ -105,7 +124,7 @@ ALWAYS_INLINE void vec_stage_bytes(vec (*locate)(const void *context, vec xids),
     if (VEC_ISA == ISA_SCALAR) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; i++)
-            bytes[i] = table[vec_first(locate(context, vec_load(xids + i)), mask_first(1))];
+            bytes[i] = table[vec_first(locate(context, vec_load(xids + i)), ALL_LANES)];
         return;
     }
     for (size_t done = 0; done < count; done += VEC_STAGE_XIDS) {

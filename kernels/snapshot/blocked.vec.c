@@ -17,7 +17,7 @@ ALWAYS_INLINE size_t keys_below(const uint32_t *node, vec key)
     size_t count = 0;
 
     for (size_t i = 0; i < NODE_KEYS; i += vec_lanes())
-        count += mask_count(mask_and(mask_first(NODE_KEYS - i), vec_less_signed(vec_load(node + i), key)));
+        count += mask_count(vec_less_signed(mask_first(NODE_KEYS - i), vec_load(node + i), key));
     return count;
 }
 

@@ -25,12 +25,12 @@ ALWAYS_INLINE vec search_lanes(const struct prepared_snapshot *prepared, vec off
         const vec middle = vec_add(at, vec_splat(length / 2));
         const vec value =
             in_registers ? vec_permute(prepared->table, middle) : vec_gather(prepared->table, middle);
-        const vmask too_far = vec_less_signed(offsets, value);
+        const vmask too_far = vec_less_signed(ALL_LANES, offsets, value);
 
         at = vec_select(too_far, at, middle);
         found = vec_select(too_far, found, value);
     }
-    return vec_where(vec_equal(found, offsets), 1);
+    return vec_where(vec_equal(ALL_LANES, found, offsets), 1);
 }
 
 ALWAYS_INLINE vec answer(const void *context, vec xids)

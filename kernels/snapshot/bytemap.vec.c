@@ -24,7 +24,7 @@ ALWAYS_INLINE vec locate(const void *context, vec xids)
     const vec offsets = vec_max_signed(vec_minus(xids, prepared->xmin), vec_splat(NO_OFFSET));
     const vec indexes = vec_min(vec_add(offsets, vec_splat(1)), vec_splat(prepared->window + 1));
 
-    return vec_keep(vec_less(vec_splat(XID_FIRST_NORMAL - 1), xids), indexes);
+    return vec_keep(vec_normal_xids(ALL_LANES, xids), indexes);
 }
 
 static void lookup(const struct prepared_snapshot *prepared, const uint32_t *xids, size_t count,

@@ -6,8 +6,9 @@ ALWAYS_INLINE vmask match_four(const uint32_t *xids, vec key)
     const size_t lanes = vec_lanes();
 
     return mask_or(
-        mask_or(vec_equal(vec_load(xids), key), vec_equal(vec_load(xids + lanes), key)),
-        mask_or(vec_equal(vec_load(xids + 2 * lanes), key), vec_equal(vec_load(xids + 3 * lanes), key)));
+        mask_or(vec_equal(ALL_LANES, vec_load(xids), key), vec_equal(ALL_LANES, vec_load(xids + lanes), key)),
+        mask_or(vec_equal(ALL_LANES, vec_load(xids + 2 * lanes), key),
+                vec_equal(ALL_LANES, vec_load(xids + 3 * lanes), key)));
 }
 
 /* Only long arrays are left early: on short ones a mispredicted branch costs more than it saves. */
@@ -17,12 +18,12 @@ ALWAYS_INLINE bool contains(const uint32_t *xids, size_t count, uint32_t xid)
     const size_t lanes = vec_lanes();
 
     if (count < lanes)
-        return mask_any(mask_and(mask_first(count), vec_equal(vec_load_first(xids, count), key)));
+        return mask_any(vec_equal(mask_first(count), vec_load_first(xids, count), key));
     if (count < 4 * lanes) {
-        vmask found = vec_equal(vec_load(xids + count - lanes), key);
+        vmask found = vec_equal(ALL_LANES, vec_load(xids + count - lanes), key);
 
         for (size_t i = 0; i + lanes < count; i += lanes)
-            found = mask_or(found, vec_equal(vec_load(xids + i), key));
+            found = mask_or(found, vec_equal(ALL_LANES, vec_load(xids + i), key));
         return mask_any(found);
     }
     for (size_t i = 0; i + 4 * lanes < count; i += 4 * lanes)

@@ -4,11 +4,15 @@
 #include "simd/vec.h"
 #include "snapshot/parts.h"
 
+ALWAYS_INLINE vmask vec_normal_xids(vmask lanes, vec xids)
+{
+    return vec_at_least(lanes, xids, XID_FIRST_NORMAL);
+}
+
 /* The lanes that hold xmax or a later XID. */
 ALWAYS_INLINE vmask vec_after_window(vec xids, vec offsets, uint32_t window)
 {
-    return mask_and(vec_less_signed(vec_splat(window - 1), offsets),
-                    vec_less(vec_splat(XID_FIRST_NORMAL - 1), xids));
+    return vec_normal_xids(vec_less_signed(ALL_LANES, vec_splat(window - 1), offsets), xids);
 }
 
 /* Answers, given 1 in each lane whose offset is listed. Lanes outside the window may hold anything. */
@@ -16,7 +20,7 @@ ALWAYS_INLINE vec vec_answers(const struct prepared_snapshot *prepared, vec xids
 {
     const vec offsets = vec_minus(xids, prepared->xmin);
 
-    return vec_select(vec_below(offsets, prepared->window), listed,
+    return vec_select(vec_below(ALL_LANES, offsets, prepared->window), listed,
                       vec_where(vec_after_window(xids, offsets, prepared->window), 1));
 }
 

@@ -7,7 +7,7 @@
 
 ALWAYS_INLINE vec pick(vec index, uint32_t tables_each, vec low, vec high)
 {
-    return vec_select(vec_has_any(index, tables_each * vec_table_words()), high, low);
+    return vec_select(vec_has_any(ALL_LANES, index, (uint16_t)(tables_each * vec_table_words())), high, low);
 }
 
 ALWAYS_INLINE vec read_1(const uint32_t *words, vec index)

@@ -4,51 +4,49 @@
 #include "vacuum/kernel.h"
 
 /* Sorts the unhinted lanes into committed and running; the rest aborted, or join *rare. */
-ALWAYS_INLINE void resolve(const struct vector_scan *scan, vec xids, vmask unhinted, vmask *committed,
-                           vmask *running, vmask *rare)
+ALWAYS_INLINE void resolve(const struct vector_scan *scan, struct column_memory *memory, vec xids,
+                           vmask unhinted, vmask *committed, vmask *running, vmask *rare)
 {
-    vmask aborted;
-
     *committed = *running = unhinted;
     if (LIKELY(!mask_any(unhinted)))
         return;
-    const vmask ended = vec_ended(&scan->filter, xids, unhinted, rare);
+    const vmask ended = vec_ended(&scan->filter, &memory->filter, xids, unhinted, rare);
 
-    *rare = mask_or(*rare, vec_may_be_own(scan, xids, unhinted));
+    vec_set_aside_own(scan, xids, unhinted, rare);
     *running = mask_without(unhinted, ended);
-    vec_read_outcomes(&scan->clog, xids, ended, committed, &aborted, rare);
+    *committed = vec_committed(&scan->clog, &memory->clog, xids, ended, rare);
 }
 
 ALWAYS_INLINE vmask vec_wraps_before(vec xids, uint32_t limit)
 {
-    return vec_less_signed(vec_minus(xids, limit), vec_splat(0));
+    return vec_less_signed(ALL_LANES, vec_minus(xids, limit), vec_splat(0));
 }
 
-ALWAYS_INLINE vec classify(const struct vector_scan *scan, struct vacuum_cutoffs cutoffs, vec xmin, vec xmax,
+ALWAYS_INLINE vec classify(struct vector_scan *scan, struct vacuum_cutoffs cutoffs, vec xmin, vec xmax,
                            vec infomask, vmask normal, vmask *rare)
 {
-    const vmask unhinted_xmin = mask_and(normal, vec_has_none(infomask, INFO_XMIN_FROZEN));
+    const vmask unhinted_xmin = vec_has_none(normal, infomask, INFO_XMIN_FROZEN);
     vmask committed, inserting, deleting;
 
-    *rare = mask_and(unhinted_xmin, vec_has_any(infomask, INFO_MOVED));
-    resolve(scan, xmin, unhinted_xmin, &committed, &inserting, rare);
+    *rare = vec_has_any(unhinted_xmin, infomask, INFO_MOVED);
+    resolve(scan, &scan->xmins, xmin, unhinted_xmin, &committed, &inserting, rare);
 
-    const vmask inserted = mask_or(committed, mask_and(normal, vec_has_any(infomask, INFO_XMIN_COMMITTED)));
+    const vmask inserted = mask_or(committed, vec_has_any(normal, infomask, INFO_XMIN_COMMITTED));
     const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
     const vmask unusual = vec_unusual_xmax(infomask, has_xmax);
     const vmask plain_xmax = mask_without(has_xmax, unusual);
-    const vmask unhinted_xmax = mask_and(plain_xmax, vec_has_none(infomask, INFO_XMAX_COMMITTED));
+    const vmask unhinted_xmax = vec_has_none(plain_xmax, infomask, INFO_XMAX_COMMITTED);
 
     *rare = mask_or(*rare, unusual);
-    resolve(scan, xmax, unhinted_xmax, &committed, &deleting, rare);
+    resolve(scan, &scan->xmaxes, xmax, unhinted_xmax, &committed, &deleting, rare);
 
     const vmask deleted = mask_or(committed, mask_without(plain_xmax, unhinted_xmax));
     const vmask past_horizon =
-        mask_or(vec_wraps_before(xmax, cutoffs.horizon), vec_below(xmax, XID_FIRST_NORMAL));
+        mask_or(vec_wraps_before(xmax, cutoffs.horizon), vec_below(ALL_LANES, xmax, XID_FIRST_NORMAL));
     const vmask stays = mask_without(inserted, mask_and(deleted, past_horizon));
-    const vmask old_xmin =
-        mask_without(vec_wraps_before(xmin, cutoffs.freeze_limit), vec_below(xmin, XID_FIRST_NORMAL));
-    const vmask freezable = mask_and(mask_and(stays, old_xmin), vec_has_none(infomask, INFO_XMIN_INVALID));
+    const vmask old_xmin = mask_without(vec_wraps_before(xmin, cutoffs.freeze_limit),
+                                        vec_below(ALL_LANES, xmin, XID_FIRST_NORMAL));
+    const vmask freezable = vec_has_none(mask_and(stays, old_xmin), infomask, INFO_XMIN_INVALID);
     vec class = vec_keep(stays, vec_select(deleted, vec_splat(VACUUM_RECENTLY_DEAD), vec_splat(VACUUM_LIVE)));
 
     _Static_assert(VACUUM_DEAD == 0, "vec_keep() leaves 0");
@@ -62,7 +60,7 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
                          uint8_t *restrict answers, struct fault *fault)
 {
     const size_t count = page_line_count(page);
-    const struct vector_scan copy = vector_scan_of(scan);
+    struct vector_scan copy = vector_scan_of(scan);
     _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
     uint16_t rare_indexes[PAGE_LINES_ROOM];
     size_t rare_count = 0;
