@@ -150,6 +150,8 @@ uint64_t leases_sweep(struct xact_manager *manager)
     lock_leases(leases);
     const uint64_t next = load_relaxed(&leases->next);
     const unsigned count = load_relaxed(&leases->holder_count);
+    /* Many busy holders are that far apart without any of them being slow. */
+    const uint64_t lag_max = max_u64(LEASE_LAG_MAX, 4 * LEASE_XIDS_MAX * min_u64(count, LARGE_LEASE_HOLDERS));
     uint64_t oldest = next;
     unsigned kept = 0;
 
@@ -157,7 +159,7 @@ uint64_t leases_sweep(struct xact_manager *manager)
         struct lease_session *holder = load_relaxed(&leases->holders[i]);
         const uint64_t cursor = load_acquire(&holder->lease.cursor);
         const bool used_up = cursor == load_relaxed(&holder->lease.end);
-        const bool lags = next - cursor > LEASE_LAG_MAX;
+        const bool lags = next - cursor > lag_max;
 
         if ((lags || cursor == holder->lease.swept_cursor) && take_back(holder))
             continue;

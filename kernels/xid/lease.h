@@ -27,7 +27,7 @@
 #define LEASE_XIDS_MAX 4096u     /* 1 KiB of it; rounding its end can make any lease up to twice its size */
 #define LEASE_XIDS_SPILL 64u     /* the least that a transaction gets when it outgrows a lease */
 #define LARGE_LEASE_HOLDERS 512u /* further holders get no more than a spill, which bounds a snapshot */
-#define LEASE_LAG_MAX 65536u     /* after a sweep, no transaction starts on a lease further behind */
+#define LEASE_LAG_MAX 65536u     /* with few holders, a sweep ends any lease further behind */
 
 enum lease_claim {
     CLAIM_NONE, /* the session holds no lease */

@@ -1,0 +1,118 @@
+#include "suites/mixed_heap.h"
+
+#include "mvcc/vacuum.h"
+#include "mvcc/xid.h"
+
+#define ACCOUNT_AT TUPLE_MIN_BYTES
+#define BALANCE_AT (ACCOUNT_AT + 4)
+#define ROW_BYTES (BALANCE_AT + 4)
+#define LINES_BEFORE_PRUNING (3 * ACCOUNTS_A_PAGE)
+
+static uint8_t *tuple_at(uint8_t *page, unsigned line)
+{
+    return page + line_offset(page_line(page, line));
+}
+
+static bool add_version(uint8_t *page, uint32_t xid, unsigned infomask, uint32_t account, uint32_t balance)
+{
+    uint8_t *tuple = page_append(page, ROW_BYTES);
+
+    if (tuple == NULL)
+        return false;
+    store_u32(tuple + TUPLE_XMIN_AT, xid);
+    tuple_set_infomask(tuple, infomask | INFO_XMAX_INVALID);
+    store_u32(tuple + ACCOUNT_AT, account);
+    store_u32(tuple + BALANCE_AT, balance);
+    return true;
+}
+
+void heap_page_fill(struct heap_page *page)
+{
+    page->lock = (struct lwlock){0};
+    page->pruned_to = XID_INVALID;
+    page_init(page->bytes);
+    for (uint32_t account = 0; account < ACCOUNTS_A_PAGE; account++)
+        add_version(page->bytes, XID_FIRST_NORMAL, INFO_XMIN_FROZEN, account, OPENING_BALANCE);
+}
+
+/* No index points here, so the survivors can be renumbered. */
+static void prune(struct heap_page *page, const struct reader *writer, uint32_t horizon)
+{
+    uint8_t answers[PAGE_LINES_ROOM];
+    uint8_t old[PAGE_BYTES];
+    struct fault fault = {0};
+    const int count = page_vacuum_answers(writer, (struct vacuum_cutoffs){horizon, XID_FIRST_NORMAL},
+                                          page->bytes, answers, &fault);
+
+    page->pruned_to = horizon;
+    memcpy(old, page->bytes, PAGE_BYTES);
+    page_init(page->bytes);
+    for (int i = 0; i < count; i++)
+        if ((answers[i] & VACUUM_CLASS_MASK) != VACUUM_DEAD)
+            memcpy(page_append(page->bytes, ROW_BYTES), tuple_at(old, i + 1), ROW_BYTES);
+}
+
+static uint8_t *visible_version(uint8_t *page, const struct reader *writer, uint32_t account)
+{
+    struct fault fault = {0};
+
+    for (unsigned line = page_line_count(page); line > 0; line--) {
+        uint8_t *tuple = tuple_at(page, line);
+
+        if (load_u32(tuple + ACCOUNT_AT) == account && tuple_judge(writer, tuple, &fault).visible)
+            return fault.kind == FAULT_NONE ? tuple : NULL;
+    }
+    return NULL;
+}
+
+static enum update_outcome replace_version(uint8_t *page, const struct reader *writer,
+                                           struct row_change change)
+{
+    const uint32_t xid = writer->own.xids[0];
+    uint8_t *old = visible_version(page, writer, change.account);
+
+    if (old == NULL)
+        return UPDATE_NO_ROW;
+    const unsigned infomask = tuple_infomask(old);
+
+    if (infomask_has_deleter(infomask) && clog_status(&writer->logs->clog, tuple_xmax(old)) != XACT_ABORTED)
+        return UPDATE_CONFLICT;
+    if (!add_version(page, xid, INFO_UPDATED, change.account,
+                     load_u32(old + BALANCE_AT) + (uint32_t)change.amount))
+        return UPDATE_NO_ROOM;
+    store_u32(old + TUPLE_XMAX_AT, xid);
+    tuple_set_infomask(old, infomask & ~(unsigned)INFO_XMAX_INVALID);
+    return UPDATE_DONE;
+}
+
+enum update_outcome heap_page_update(struct heap_page *page, const struct reader *writer,
+                                     struct row_change change)
+{
+    lwlock_acquire(&page->lock, LWLOCK_EXCLUSIVE);
+    if (page_line_count(page->bytes) >= LINES_BEFORE_PRUNING && xid_precedes(page->pruned_to, change.horizon))
+        prune(page, writer, change.horizon);
+    const enum update_outcome outcome = replace_version(page->bytes, writer, change);
+
+    lwlock_release(&page->lock, LWLOCK_EXCLUSIVE);
+    return outcome;
+}
+
+void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, const struct scan *scan,
+                   bool forget_hints, struct ledger *ledger)
+{
+    uint16_t lines[PAGE_LINES_ROOM];
+    struct fault fault = {0};
+    int64_t total = 0;
+
+    lwlock_acquire(&page->lock, LWLOCK_SHARED);
+    const int count = kernel->scan(scan, page->bytes, NULL, lines, &fault);
+
+    for (int i = 0; i < count; i++)
+        total += (int32_t)load_u32(tuple_at(page->bytes, lines[i]) + BALANCE_AT);
+    if (forget_hints)
+        for (unsigned line = page_line_count(page->bytes); line > 0; line--)
+            tuple_forget_hints(tuple_at(page->bytes, line));
+    lwlock_release(&page->lock, LWLOCK_SHARED);
+    ledger->total += total;
+    ledger->rows += count > 0 ? count : 0;
+}

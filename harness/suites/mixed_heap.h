@@ -1,0 +1,42 @@
+/* One heap page of balances, with its content lock. A row's versions all stay on its page. */
+#pragma once
+
+#include "lock/lwlock.h"
+#include "page/kernel.h"
+
+#define ACCOUNTS_A_PAGE 32u
+#define OPENING_BALANCE 1000
+
+struct heap_page {
+    _Alignas(CACHE_ALIGN) struct lwlock lock;
+    uint32_t pruned_to; /* the horizon of the last pruning */
+    _Alignas(CACHE_ALIGN) uint8_t bytes[PAGE_BYTES];
+};
+
+enum update_outcome {
+    UPDATE_DONE,
+    UPDATE_CONFLICT, /* somebody else got to the row first */
+    UPDATE_NO_ROOM,
+    UPDATE_NO_ROW, /* no version is visible, which only a wrong snapshot can cause */
+};
+
+struct row_change {
+    uint32_t account;
+    int32_t amount;
+    uint32_t horizon;
+};
+
+struct ledger {
+    int64_t total;
+    uint64_t rows;
+};
+
+void heap_page_fill(struct heap_page *page);
+
+/* Under the exclusive lock: prunes if that may help, then adds a version written by the writer's own XID. */
+enum update_outcome heap_page_update(struct heap_page *page, const struct reader *writer,
+                                     struct row_change change);
+
+/* Under the shared lock: adds the visible rows to the ledger. After a fault it adds none. */
+void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, const struct scan *scan,
+                   bool forget_hints, struct ledger *ledger);

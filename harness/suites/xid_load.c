@@ -1,0 +1,209 @@
+#include "suites/xid_load.h"
+
+#include <stdlib.h>
+
+#include "base/random.h"
+
+#define FIRST_XID 1000u
+#define LOG_XIDS_A_THREAD (1u << 16)
+#define LOG_XIDS_MIN (1u << 20)
+#define LOG_XIDS_MAX (1u << 23)
+#define VACUUMS_A_LAP 4u
+#define ASSIGNS_A_COMMIT 256u /* the horizon moves only with real commits */
+
+struct client {
+    _Alignas(CACHE_ALIGN) struct xact_session *session;
+    struct xact_snapshot *snapshot;
+    struct rng rng;
+    uint64_t snapshots;
+    uint64_t listed;
+};
+
+struct xid_load {
+    struct xid_recipe recipe;
+    struct xact_manager *manager;
+    unsigned threads;
+    _Alignas(CACHE_ALIGN) _Atomic uint64_t vacuum_due; /* an XID */
+    struct client clients[];
+};
+
+static struct xact_config config_for(const struct xid_recipe *recipe, unsigned threads)
+{
+    const uint64_t xids = max_u64(LOG_XIDS_MIN, min_u64((uint64_t)threads * LOG_XIDS_A_THREAD, LOG_XIDS_MAX));
+
+    return (struct xact_config){.sessions = threads + recipe->idle_connections,
+                                .max_subxids = recipe->savepoints,
+                                .log_xids = 1u << log2_ceil(xids),
+                                .first_xid = FIRST_XID};
+}
+
+uint64_t xid_load_bytes(const struct xid_recipe *recipe, unsigned threads)
+{
+    const struct xact_config config = config_for(recipe, threads);
+
+    return xact_manager_bytes(&config);
+}
+
+/* The shapes return the last XID that they drew, 0 if they needed none, or this. */
+#define REFUSED UINT64_MAX
+
+ALWAYS_INLINE uint64_t write_and_end(struct xact_session *session, enum xact_status status)
+{
+    const uint64_t xid = xact_assign(session);
+
+    xact_end(session, status);
+    return xid != 0 ? xid : REFUSED;
+}
+
+ALWAYS_INLINE uint64_t write_in_savepoints(struct xact_session *session, unsigned count)
+{
+    uint64_t xid = xact_assign(session);
+
+    for (; count > 0 && xid != 0; count--) {
+        xact_savepoint(session);
+        xid = xact_assign(session);
+        xact_release(session);
+    }
+    xact_end(session, xid != 0 ? XACT_COMMITTED : XACT_ABORTED);
+    return xid != 0 ? xid : REFUSED;
+}
+
+/* A server copies the snapshot of every query, so the allocator is part of a snapshot's cost. */
+ALWAYS_INLINE uint64_t run_with_snapshot(const struct xid_recipe *recipe, struct client *client)
+{
+    struct xact_session *session = client->session;
+    uint64_t xid = 0;
+
+    xact_take_snapshot(session, client->snapshot);
+    struct xact_snapshot *copy = malloc(xact_snapshot_copy_bytes(client->snapshot));
+
+    if (copy != NULL)
+        xact_snapshot_copy(copy, client->snapshot);
+    client->snapshots++;
+    client->listed += xact_snapshot_listed(client->snapshot);
+    if (recipe->read_only_share == 0 || !rng_chance(&client->rng, recipe->read_only_share))
+        xid = write_in_savepoints(session, recipe->savepoints);
+    else
+        xact_end(session, XACT_COMMITTED);
+    xid = copy != NULL ? xid : REFUSED;
+    free(copy);
+    return xid;
+}
+
+static void vacuum(struct xact_manager *manager)
+{
+    xact_log_truncate(&manager->log, xact_horizon(manager));
+}
+
+/* Vacuum is inside the timer: it is what clears the logs, which a server does as it extends them. */
+ALWAYS_INLINE unsigned run_shape(struct xid_load *load, struct client *client, unsigned count,
+                                 enum xid_shape shape)
+{
+    struct xact_session *session = client->session;
+    uint64_t newest = 0;
+
+    for (unsigned done = 0; done < count; done++) {
+        xact_begin(session);
+        const bool discards = shape == SHAPE_ASSIGN && session->local_id % ASSIGNS_A_COMMIT != 0;
+        const uint64_t xid = shape == SHAPE_SNAPSHOT
+                                 ? run_with_snapshot(&load->recipe, client)
+                                 : write_and_end(session, discards ? XACT_UNRECORDED : XACT_COMMITTED);
+
+        if (UNLIKELY(xid == REFUSED)) {
+            sched_yield(); /* whoever holds the horizon may need this CPU */
+            vacuum(load->manager);
+            return done;
+        }
+        newest = max_u64(newest, xid);
+    }
+    uint64_t due = load_relaxed(&load->vacuum_due);
+
+    if (newest >= due &&
+        atomic_compare_exchange_strong(&load->vacuum_due, &due,
+                                       newest + load->manager->config.log_xids / VACUUMS_A_LAP))
+        vacuum(load->manager);
+    return count;
+}
+
+unsigned xid_load_work(void *load, unsigned member, unsigned count)
+{
+    struct xid_load *self = load;
+    struct client *client = &self->clients[member];
+
+    switch (self->recipe.shape) {
+    case SHAPE_ASSIGN:
+        return run_shape(self, client, count, SHAPE_ASSIGN);
+    case SHAPE_COMMIT:
+        return run_shape(self, client, count, SHAPE_COMMIT);
+    default:
+        return run_shape(self, client, count, SHAPE_SNAPSHOT);
+    }
+}
+
+/* Idle connections have each written once, two vacuums ago. */
+static void settle_idle_connections(struct xid_load *load)
+{
+    for (unsigned i = 0; i < load->recipe.idle_connections; i++)
+        write_and_end(xact_session(load->manager, load->threads + i), XACT_COMMITTED);
+    vacuum(load->manager);
+    vacuum(load->manager);
+}
+
+static bool connect_clients(struct xid_load *load, unsigned threads, uint64_t seed)
+{
+    for (unsigned i = 0; i < threads; i++) {
+        load->clients[load->threads++] = (struct client){.session = xact_session(load->manager, i),
+                                                         .snapshot = xact_snapshot_create(load->manager),
+                                                         .rng = {mix_bits(seed + i)}};
+        if (load->clients[i].snapshot == NULL)
+            return false;
+    }
+    return true;
+}
+
+struct xid_load *xid_load_create(const struct xact_design *design, const struct xid_recipe *recipe,
+                                 unsigned threads, uint64_t seed, struct error *err)
+{
+    const struct xact_config config = config_for(recipe, threads);
+    struct xact_manager *manager = xact_manager_create(design, &config, err);
+
+    if (manager == NULL)
+        return NULL;
+    struct xid_load *load = aligned_alloc(CACHE_ALIGN, sizeof *load + threads * sizeof(struct client));
+
+    if (load == NULL)
+        free(manager);
+    else
+        *load = (struct xid_load){.recipe = *recipe, .manager = manager};
+    if (load == NULL || !connect_clients(load, threads, seed)) {
+        xid_load_free(load);
+        error_format(err, ERROR_FAILED, "out of memory for the snapshots of %u threads", threads);
+        return NULL;
+    }
+    settle_idle_connections(load);
+    return load;
+}
+
+bool xid_load_take_listed(struct xid_load *load, double *mean)
+{
+    uint64_t snapshots = 0;
+    uint64_t listed = 0;
+
+    for (struct client *client = load->clients; client < load->clients + load->threads; client++) {
+        snapshots += client->snapshots;
+        listed += client->listed;
+        client->snapshots = client->listed = 0;
+    }
+    *mean = (double)listed / (double)max_u64(snapshots, 1);
+    return snapshots > 0;
+}
+
+void xid_load_free(struct xid_load *load)
+{
+    if (load == NULL)
+        return;
+    for (unsigned i = 0; i < load->threads; i++)
+        free(load->clients[i].snapshot);
+    free(load->manager);
+    free(load);
+}
