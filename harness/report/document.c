@@ -215,11 +215,13 @@ static size_t fit_columns(const struct table *table, size_t *widths)
 {
     size_t cells[TABLE_COLUMNS_MAX] = {0}, words[TABLE_COLUMNS_MAX] = {0}, none[TABLE_COLUMNS_MAX] = {0};
 
-    for (size_t i = 0; i < table->count; i++) {
-        const size_t column = i % table->columns, word = longest_word(table->cells[i].text);
+    for (size_t column = 0; column < table->columns; column++) {
+        for (size_t i = column; i < table->count; i += table->columns) {
+            const size_t word = longest_word(table->cells[i].text);
 
-        words[column] = max_u64(words[column], word);
-        cells[column] = max_u64(cells[column], i == column ? word : text_columns(table->cells[i].text));
+            words[column] = max_u64(words[column], word);
+            cells[column] = max_u64(cells[column], i == column ? word : text_columns(table->cells[i].text));
+        }
     }
     if (narrow_columns(widths, widths, 2))
         return 2;

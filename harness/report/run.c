@@ -1,5 +1,6 @@
 #include "report/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "report/text.h"
@@ -26,12 +27,14 @@ const struct row *contest_row(const struct contest *contest, const char *kernel)
     return NULL;
 }
 
+static int compare_threads(const void *threads, const void *contest)
+{
+    return (int)*(const unsigned *)threads - (int)((const struct contest *)contest)->threads;
+}
+
 const struct contest *case_contest(const struct run_case *bench, unsigned threads)
 {
-    for (size_t i = 0; i < bench->contest_count; i++)
-        if (bench->contests[i].threads == threads)
-            return &bench->contests[i];
-    return NULL;
+    return bsearch(&threads, bench->contests, bench->contest_count, sizeof *bench->contests, compare_threads);
 }
 
 const struct sweep *suite_sweep(const struct run_suite *suite, const char *name)

@@ -66,7 +66,7 @@ done
 [ "$(jq --raw-output '.others[0].label' hostile.json.out)" = "$hostile" ] || fail "the label changed"
 expect_text hostile.csv.out ",\"'=1\+1 .*\"\"q\"\".*\"\$"
 [ "$(grep -vc /threads: hostile.csv.out)" = 1 ] || fail "a label broke a CSV line"
-expect_text hostile.markdown.out '\\`touch ran\\` &lt;script&gt;a\\_b'
+expect_text hostile.markdown.out '\\.touch ran\\. &lt;script&gt;a\\_b'
 
 jq '.context.emulated = true' "$fixture" >emulated.json
 expect_refusal 'emulated.json was measured under emulation' "$VISBENCH" compare "$fixture" emulated.json

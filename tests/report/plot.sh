@@ -42,7 +42,7 @@ for host in 2 3 4 5 6 7 8; do made_up host$host $host $host aarch64 1.$host; don
 jq --arg text "$hostile" '.context.machine.cpu_model = $text' host2.json >hostile.json
 expect_status 0 "$VISBENCH" plot large.json hostile.json host?.json -o many
 drawn many
-expect_text many/hosts-snapshot-xip.svg '`touch ran` &lt;script>a_b'
+expect_text many/hosts-snapshot-xip.svg '1 .touch ran. &lt;script>a_b'
 expect_text many/index.html 'processor number 8: slower on page \(1\.(79|8)'
 
 # So must a hostile case, kernel or description.

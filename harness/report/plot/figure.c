@@ -158,7 +158,7 @@ void figures_add(struct figures *figures, const struct figure *figure)
     for (size_t i = 0; i < figure->series_count; i++)
         if (figure->series[i].count > 0)
             kept.series[kept.series_count++] = figure->series[i];
-    if (kept.series_count == 0 || (figures->leading_only && !figure->leading))
+    if (kept.series_count == 0 || figures->count > FIGURES_MAX || (figures->leading_only && !figure->leading))
         return;
     kept.name = file_name(figures, figure->name);
     if (kept.kind == FIGURE_LINES || kept.kind == FIGURE_BARS)

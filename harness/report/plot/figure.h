@@ -5,6 +5,7 @@
 #include "report/contest.h"
 
 #define SERIES_MAX 8
+#define FIGURES_MAX 2000
 
 /* Each has a template of its name in scripts/gnuplot. */
 enum figure_kind {

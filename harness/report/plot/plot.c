@@ -31,6 +31,15 @@ static bool make_directory(struct pool *pool, const char *directory, struct erro
     return file_check_replace(pool_printf(pool, "%sindex.html", path), err);
 }
 
+static bool style_if_few_enough(struct figures *figures, struct error *err)
+{
+    if (figures->count > FIGURES_MAX)
+        return error_set(err, ERROR_INPUT, "these results make more than %d figures; plot fewer at a time",
+                         FIGURES_MAX);
+    figures_style(figures);
+    return true;
+}
+
 bool plot_runs(const struct run_set *set, const char *directory, const char *format, struct error *err)
 {
     struct figures figures = {.names = allocated(json_object()), .prefix = ""};
@@ -45,9 +54,7 @@ bool plot_runs(const struct run_set *set, const char *directory, const char *for
             figures.prefix = pool_printf(&figures.pool, "host%zu-", i + 1);
         figures_of_run(&figures, &set->runs[i]);
     }
-    figures_style(&figures);
-
-    const bool done = make_directory(&figures.pool, directory, err) &&
+    const bool done = style_if_few_enough(&figures, err) && make_directory(&figures.pool, directory, err) &&
                       figures_draw(&figures, directory, format, err) &&
                       page_write(&figures, set, &comparisons, directory, err);
     json_decref(figures.names);
