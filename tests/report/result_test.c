@@ -27,10 +27,11 @@ static struct result *make(const char *context, const struct made_row *rows, siz
             /* Whole processes differ threefold, which pairing must cancel. */
             const double pace = (double[]){1, 0.5, 1.5}[repetition % 3];
             const double ns = pace * (row->ns + (repetition % 2 == 0 ? row->swing : -row->swing));
-            struct measurement measurement = {.info = {"page", .headline = row->x == 0},
-                                              .threads = 1,
-                                              .repetition = repetition,
-                                              .sample = {1000, ns, ns, 1e9 / ns}};
+            struct measurement measurement = {
+                .info = {"page", .headline = row->x == 0},
+                .threads = 1,
+                .repetition = repetition,
+                .sample = {.real_ns = ns, .cpu_ns = ns, .items_per_second = 1e9 / ns}};
 
             snprintf(measurement.kernel, sizeof measurement.kernel, "%s", row->kernel);
             snprintf(measurement.info.name, sizeof measurement.info.name, "size-%.0f", row->x);
@@ -134,7 +135,7 @@ UNIT_TEST(a_skipped_kernel_is_named_once_and_a_broken_time_is_refused)
 {
     struct result *result = make(pinned, NULL, 0);
     struct measurement row = {
-        .info = {"page", "bulk"}, .kernel = "wide", .threads = 1, .skipped = "no \xff ISA"};
+        .info = {"page", .name = "bulk"}, .kernel = "wide", .threads = 1, .skipped = "no \xff ISA"};
     struct error err;
 
     assert_true(result_add(result, &row, &err) && result_add(result, &row, &err));
