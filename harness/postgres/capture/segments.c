@@ -1,0 +1,164 @@
+#include "postgres/capture/segments.h"
+
+#include "capture/reader.h"
+#include "mvcc/xid.h"
+
+static const struct {
+    const char *directory;
+    uint32_t entries_per_page;
+} logs[LOG_KINDS] = {
+    [LOG_CLOG] = {"pg_xact", CLOG_XIDS_PER_PAGE},
+    [LOG_SUBTRANS] = {"pg_subtrans", SUBTRANS_XIDS_PER_PAGE},
+    [LOG_OFFSETS] = {"pg_multixact/offsets", MULTI_OFFSETS_PER_PAGE},
+    [LOG_MEMBERS] = {"pg_multixact/members", MULTI_MEMBERS_PER_PAGE},
+};
+
+static void want(struct segment_needs *needs, enum log_kind log, uint32_t entry)
+{
+    needs->wanted[log][entry / (logs[log].entries_per_page * SLRU_PAGES_PER_SEGMENT)] = true;
+}
+
+/* Hinted XIDs count too: a benchmark of first scans takes the hints away. */
+static void note_xid(struct segment_needs *needs, const struct reader *reader, uint32_t xid,
+                     struct fault *gap)
+{
+    while (xid_is_normal(xid)) {
+        want(needs, LOG_CLOG, xid);
+        if (xid - reader->snapshot->xmin >= snapshot_window(reader->snapshot))
+            return;
+        want(needs, LOG_SUBTRANS, xid);
+        xid = subtrans_parent(&reader->logs->subtrans, xid, gap);
+    }
+}
+
+static void note_multixact(struct segment_needs *needs, const struct reader *reader, uint32_t multi,
+                           struct fault *gap)
+{
+    struct member_cursor cursor = multi_members(&reader->logs->multis, multi, gap);
+    struct multi_member member;
+
+    want(needs, LOG_OFFSETS, multi);
+    want(needs, LOG_OFFSETS, multi_next_id(multi));
+    if (cursor.count == 0)
+        return;
+    want(needs, LOG_MEMBERS, cursor.first);
+    while (multi_next_member(&cursor, &member, gap))
+        note_xid(needs, reader, member.xid, gap);
+    /* The walk stops just past the last member, or past the first one whose segment is not here yet. */
+    want(needs, LOG_MEMBERS, cursor.next - 1);
+}
+
+void segments_note_page(struct segment_needs *needs, const struct reader *reader, const uint8_t *page)
+{
+    struct fault gap = {0};
+
+    for (unsigned line = 1; line <= page_line_count(page); line++) {
+        const uint8_t *tuple = page_tuple(page, line);
+
+        if (tuple == NULL)
+            continue;
+        const unsigned infomask = tuple_infomask(tuple);
+
+        if (!infomask_is_frozen(infomask))
+            note_xid(needs, reader, tuple_xmin(tuple), &gap);
+        if (infomask & INFO_MOVED)
+            note_xid(needs, reader, tuple_command(tuple), &gap);
+        if (infomask & INFO_XMAX_IS_MULTI)
+            note_multixact(needs, reader, tuple_xmax(tuple), &gap);
+        else
+            note_xid(needs, reader, tuple_xmax(tuple), &gap);
+    }
+    needs->unsure |= gap.kind != FAULT_NONE;
+}
+
+struct segment_copy {
+    const struct staging *staging;
+    char name[40];
+    bool saved;
+};
+
+static bool save_segment(void *context, const uint8_t *data, size_t size, struct error *err)
+{
+    struct segment_copy *copy = context;
+
+    /* The server may be halfway through adding a page, which is then too new to matter. */
+    size -= size % SLRU_PAGE_BYTES;
+    if (size == 0)
+        return true;
+    copy->saved = true;
+    return staging_write(copy->staging, copy->name, data, size, err);
+}
+
+/* A segment that the server lacks is passed over: the final check shows whether it mattered. */
+static bool copy_wanted(struct segment_needs *needs, PGconn *server, const struct staging *staging,
+                        bool *got_any, struct error *err)
+{
+    struct segment_copy copy = {.staging = staging};
+
+    for (enum log_kind log = 0; log < LOG_KINDS; log++) {
+        for (uint32_t number = 0; number < LOG_SEGMENTS_MAX; number++) {
+            if (!needs->wanted[log][number] || needs->asked[log][number])
+                continue;
+            needs->asked[log][number] = true;
+            snprintf(copy.name, sizeof copy.name, "%s/%04X", logs[log].directory, number);
+            if (!server_stream(server, "SELECT pg_read_binary_file($1, 0, 32 * 8192, true)",
+                               PARAMETERS(copy.name), save_segment, &copy, err))
+                return false;
+        }
+    }
+    *got_any = copy.saved;
+    return true;
+}
+
+struct second_look {
+    struct segment_needs *needs;
+    struct reader reader;
+};
+
+static bool look_at_page(void *context, uint32_t block, uint8_t *page, struct error *err)
+{
+    struct second_look *look = context;
+
+    (void)block;
+    (void)err;
+    segments_note_page(look->needs, &look->reader, page);
+    return true;
+}
+
+static bool look_again(struct segment_needs *needs, const struct staging *staging, struct error *err)
+{
+    struct capture capture;
+
+    if (!capture_open(&capture, staging->path, err))
+        return false;
+    struct second_look look = {needs, scene_reader(&capture.scene)};
+
+    needs->unsure = false;
+    const bool done = capture_each_page(&capture, look_at_page, &look, err);
+
+    capture_close(&capture);
+    return done;
+}
+
+bool segments_copy(struct segment_needs *needs, const struct snapshot *snapshot, PGconn *server,
+                   const struct staging *staging, struct error *err)
+{
+    if (!staging_make_directory(staging, "pg_multixact", err))
+        return false;
+    for (enum log_kind log = 0; log < LOG_KINDS; log++)
+        if (!staging_make_directory(staging, logs[log].directory, err))
+            return false;
+
+    /* So that even the capture of an empty or frozen table has a clog. */
+    want(needs, LOG_CLOG, snapshot->xmax - 1);
+    for (;;) {
+        bool got_any;
+
+        if (!copy_wanted(needs, server, staging, &got_any, err))
+            return false;
+        if (!got_any || !needs->unsure)
+            return true;
+        if (!look_again(needs, staging, err))
+            return false;
+    }
+}

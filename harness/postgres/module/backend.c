@@ -1,0 +1,145 @@
+#include "postgres/module/backend.h"
+
+#include <access/clog.h>
+#include <access/multixact.h>
+#include <access/subtrans.h>
+#include <access/xlog.h>
+#include <miscadmin.h>
+
+#include "capture/segments.h"
+#include "storage.h"
+
+void backend_require(bool done, const struct error *err)
+{
+    if (!done)
+        ereport(ERROR, errmsg("%s", err->message));
+}
+
+void backend_flush(void)
+{
+    /* Any record will do: it comes after every commit so far. */
+    XLogFlush(XLogRestorePoint("visbench"));
+    CheckPointCLOG();
+    CheckPointSUBTRANS();
+    CheckPointMultiXact();
+}
+
+/* The logs of a data directory are laid out as a capture's are. */
+static void map_logs(struct scene *scene)
+{
+    struct capture files = {.directory = DataDir};
+    struct error err;
+
+    backend_require(capture_map_logs(&files, &err), &err);
+    *scene = files.scene;
+    scene->logs.multis.next_id = ReadNextMultiXactId();
+}
+
+static void pin_and_copy_pages(struct backend_scene *input, Oid table)
+{
+    struct scene *scene = &input->scene;
+    struct error err;
+
+    input->relation = table_open(table, AccessShareLock);
+    scene->page_count = RelationGetNumberOfBlocks(input->relation);
+    scene->pages = scene_allocate(scene, scene->page_count * PAGE_BYTES, &err);
+    backend_require(scene->pages != NULL, &err);
+    input->buffers = palloc(scene->page_count * sizeof *input->buffers);
+    for (BlockNumber block = 0; block < scene->page_count; block++) {
+        uint8_t *copy = scene->pages + (size_t)block * PAGE_BYTES;
+
+        input->buffers[block] = ReadBuffer(input->relation, block);
+        LockBuffer(input->buffers[block], BUFFER_LOCK_SHARE);
+        memcpy(copy, BufferGetPage(input->buffers[block]), PAGE_BYTES);
+        LockBuffer(input->buffers[block], BUFFER_LOCK_UNLOCK);
+        backend_require(page_check(copy, &err), &err);
+    }
+}
+
+void backend_scene_open(struct backend_scene *input, const struct snapshot *snapshot, Oid table)
+{
+    const struct snapshot *copy = &input->scene.snapshot;
+    struct error err;
+
+    *input = (struct backend_scene){0};
+    map_logs(&input->scene);
+    backend_require(scene_copy_snapshot(&input->scene, snapshot, &err), &err);
+    input->scene.next_xid = copy->xmax;
+    input->snapshot = (SnapshotData){
+        .snapshot_type = SNAPSHOT_MVCC,
+        .xmin = copy->xmin,
+        .xmax = copy->xmax,
+        .xip = (TransactionId *)copy->xip,
+        .xcnt = (uint32)copy->xip_count,
+        .subxip = (TransactionId *)copy->subxip,
+        .subxcnt = (int32)copy->subxip_count,
+        .suboverflowed = copy->overflowed,
+        .regd_count = 1, /* builds with assertions want it registered */
+    };
+    if (OidIsValid(table))
+        pin_and_copy_pages(input, table);
+}
+
+void backend_scene_close(struct backend_scene *input)
+{
+    for (size_t i = 0; i < input->scene.page_count; i++)
+        ReleaseBuffer(input->buffers[i]);
+    if (input->relation != NULL)
+        table_close(input->relation, AccessShareLock);
+    scene_free(&input->scene);
+}
+
+void backend_scene_forget_hints(struct backend_scene *input)
+{
+    for (size_t i = 0; i < input->scene.page_count; i++) {
+        uint8_t *page = input->scene.pages + i * PAGE_BYTES;
+
+        for (unsigned line = 1; line <= page_line_count(page); line++)
+            if (line_state(page_line(page, line)) == LINE_NORMAL)
+                tuple_forget_hints(page + line_offset(page_line(page, line)));
+    }
+}
+
+/* Fills in the handle that the server's rules take. False for a line without a tuple. */
+ALWAYS_INLINE bool point_at(HeapTupleData *tuple, Page page, BlockNumber block, OffsetNumber line)
+{
+    const ItemIdData *pointer = PageGetItemId(page, line);
+
+    if (!ItemIdIsNormal(pointer))
+        return false;
+    tuple->t_data = (HeapTupleHeader)(page + ItemIdGetOffset(pointer));
+    tuple->t_len = ItemIdGetLength(pointer);
+    ItemPointerSet(&tuple->t_self, block, line);
+    return true;
+}
+
+int backend_visible_lines(struct backend_scene *input, size_t index, uint16_t *lines)
+{
+    const Buffer buffer = input->buffers[index];
+    Page page = BufferGetPage(buffer);
+    const OffsetNumber last = PageGetMaxOffsetNumber(page);
+    const bool untested = PageIsAllVisible(page);
+    HeapTupleData tuple = {.t_tableOid = RelationGetRelid(input->relation)};
+    int found = 0;
+
+    for (OffsetNumber line = FirstOffsetNumber; line <= last; line++)
+        if (point_at(&tuple, page, (BlockNumber)index, line) &&
+            (untested || HeapTupleSatisfiesVisibility(&tuple, &input->snapshot, buffer)))
+            lines[found++] = line;
+    return found;
+}
+
+int backend_vacuum_classes(const struct backend_scene *input, size_t index, uint8_t *classes)
+{
+    const Buffer buffer = input->buffers[index];
+    Page page = BufferGetPage(buffer);
+    const OffsetNumber last = PageGetMaxOffsetNumber(page);
+    const TransactionId horizon = scene_vacuum_cutoffs(&input->scene).horizon;
+    HeapTupleData tuple = {.t_tableOid = RelationGetRelid(input->relation)};
+
+    for (OffsetNumber line = FirstOffsetNumber; line <= last; line++)
+        classes[line - 1] = point_at(&tuple, page, (BlockNumber)index, line)
+                                ? (uint8_t)HeapTupleSatisfiesVacuum(&tuple, horizon, buffer)
+                                : VACUUM_NO_TUPLE;
+    return last;
+}

@@ -1,0 +1,6 @@
+/* The server's life of a transaction, without WAL, heavyweight locks or the executor. It burns XIDs. */
+#pragma once
+
+#include "postgres/module/orders.h"
+
+struct transaction_tally transactions_run(const struct transaction_order *order);

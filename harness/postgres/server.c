@@ -1,0 +1,113 @@
+#include "postgres/server.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/reader.h"
+
+static bool fail_with(enum error_kind kind, const char *message, struct error *err)
+{
+    int length = (int)strlen(message);
+
+    while (length > 0 && message[length - 1] == '\n')
+        length--;
+    return error_set(err, kind, "%.*s", length, message);
+}
+
+/* The SQLSTATE classes that mean a bad name, a bad value or a missing right. */
+static bool blames_input(const char *state)
+{
+    static const char classes[][3] = {"0A", "22", "3F", "42"};
+
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (strncmp(state, classes[i], 2) == 0)
+            return true;
+    return false;
+}
+
+static bool succeeded(const PGconn *server, const PGresult *result, struct error *err)
+{
+    const ExecStatusType status = PQresultStatus(result);
+
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_SINGLE_TUPLE)
+        return true;
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+    if (state == NULL)
+        return fail_with(ERROR_FAILED, PQerrorMessage(server), err);
+    return error_set(err, blames_input(state) ? ERROR_INPUT : ERROR_FAILED, "the server says: %s",
+                     PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+}
+
+PGconn *server_connect(const char *conninfo, struct error *err)
+{
+    const char *const keys[] = {"fallback_application_name", "dbname", NULL};
+    PGconn *server = PQconnectdbParams(keys, PARAMETERS("visbench", conninfo), true);
+
+    if (PQstatus(server) != CONNECTION_OK)
+        fail_with(ERROR_INPUT, PQerrorMessage(server), err);
+    else if (server_major(server) < CAPTURE_OLDEST_SERVER || server_major(server) > CAPTURE_NEWEST_SERVER)
+        error_format(err, ERROR_INPUT, "the server is PostgreSQL %d; only %d to %d are supported",
+                     server_major(server), CAPTURE_OLDEST_SERVER, CAPTURE_NEWEST_SERVER);
+    else
+        return server;
+    PQfinish(server);
+    return NULL;
+}
+
+bool server_run(PGconn *server, const char *sql, struct error *err)
+{
+    PGresult *result = PQexec(server, sql);
+    const bool done = succeeded(server, result, err);
+
+    PQclear(result);
+    return done;
+}
+
+static int count_parameters(const char *const *parameters)
+{
+    int count = 0;
+
+    while (parameters != NULL && parameters[count] != NULL)
+        count++;
+    return count;
+}
+
+PGresult *server_query(PGconn *server, const char *sql, const char *const *parameters, struct error *err)
+{
+    PGresult *result =
+        PQexecParams(server, sql, count_parameters(parameters), NULL, parameters, NULL, NULL, 0);
+
+    if (succeeded(server, result, err))
+        return result;
+    PQclear(result);
+    return NULL;
+}
+
+bool server_send(PGconn *server, const char *sql, const char *const *parameters, struct error *err)
+{
+    const int binary = 1;
+
+    if (PQsendQueryParams(server, sql, count_parameters(parameters), NULL, parameters, NULL, NULL, binary) &&
+        PQsetSingleRowMode(server))
+        return true;
+    return fail_with(ERROR_FAILED, PQerrorMessage(server), err);
+}
+
+bool server_receive(PGconn *server, server_row_fn *take, void *context, struct error *err)
+{
+    bool going = true;
+
+    for (PGresult *row; going && (row = PQgetResult(server)) != NULL; PQclear(row)) {
+        going = succeeded(server, row, err);
+        if (going && PQntuples(row) == 1)
+            going = take(context, PQgetisnull(row, 0, 0) ? NULL : (const uint8_t *)PQgetvalue(row, 0, 0),
+                         (size_t)PQgetlength(row, 0, 0), err);
+    }
+    return going;
+}
+
+uint64_t result_number(const PGresult *result, int column)
+{
+    return strtoull(PQgetvalue(result, 0, column), NULL, 10);
+}

@@ -1,0 +1,12 @@
+/* A run in which a real server is one of the rivals. scripts/versus-postgres provides the clusters. */
+#pragma once
+
+#include "run/plan.h"
+
+struct versus_clusters {
+    const char *tables;       /* connection strings. This one has inputs.sql loaded, */
+    const char *transactions; /* and this one is empty, so that nothing else is running in it */
+};
+
+/* Builds the inputs, then times, saves and prints as `visbench run` does. */
+bool versus_run(const struct versus_clusters *clusters, struct run_request request, struct error *err);

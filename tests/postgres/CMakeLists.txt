@@ -1,0 +1,28 @@
+# add_server_test(NAME SCRIPT ARGUMENT...) is add_script_test() with arguments.
+function(add_server_test name script)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS "script;postgres" ENVIRONMENT "VISBENCH=$<TARGET_FILE:visbench>")
+endfunction()
+
+function(add_tests_of_server name pg_config module)
+  if(NOT TARGET ${module})
+    message(FATAL_ERROR "cannot test against ${pg_config} without its server headers")
+  endif()
+  add_server_test(capture_${name} capture.sh ${pg_config})
+  foreach(script differential versus)
+    add_server_test(${script}_${name} ${script}.sh ${pg_config} $<TARGET_FILE:${module}>)
+  endforeach()
+endfunction()
+
+if(NOT VISBENCH_PG_CONFIG)
+  return()
+endif()
+add_tests_of_server(server ${VISBENCH_PG_CONFIG} server_module)
+
+string(REPLACE ":" ";" others "$ENV{VISBENCH_PG_CONFIGS}")
+set(number 1)
+foreach(pg_config ${others})
+  math(EXPR number "${number} + 1")
+  add_server_module(server_module_${number} ${pg_config})
+  add_tests_of_server(server_${number} ${pg_config} server_module_${number})
+endforeach()

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# A short run of scripts/versus-postgres, and what it leaves behind. Arguments: pg_config, the module.
+# shellcheck source=tests/postgres/server.sh
+source tests/postgres/server.sh
+
+export VISBENCH_MODULE=$2
+# Its clusters go where the server's user can reach them, and where we can look for what is left.
+mkdir -m 755 "$cluster_root/tmp"
+versus=(env TMPDIR="$cluster_root/tmp" scripts/versus-postgres --pg-config "$1" -o "$scratch/result.json")
+
+expect_nothing_left() {
+    [ -z "$(ls -A "$cluster_root/tmp")" ] || fail "left behind: $(ls -A "$cluster_root/tmp")"
+    ! pgrep -f "$cluster_root/tmp" || fail "a server is still running"
+}
+
+cases='snapshot/xip-64|page/bulk-(un)?hinted|page/subxid-overflow|vacuum/held-back|xid/begin-snapshot-commit'
+expect_status 0 "${versus[@]}" --quick --filter "^($cases)/(postgres|pg-model|auto)/"
+expect_nothing_left
+expect_text "$scratch/out" 'filtered count .* ns a row'
+jq --exit-status --arg major "$cluster_major" '
+    (.context.postgres.version | startswith($major + ".")) and (.context.partial | not)
+    and ([.benchmarks[] | select(.threads == 1 and .real_time > 0)] | group_by(.suite + .case)
+         | length == 6 and all(map(.kernel) | unique == ["auto", "pg-model", "postgres"]))
+' "$scratch/result.json" >/dev/null || fail "rows are missing: $(cat "$scratch/out")"
+expect_status 0 "$VISBENCH" compare "$scratch/result.json" "$scratch/result.json"
+
+expect_refusal 'matches no row' "${versus[@]}" --filter no-such-case
+expect_refusal 'cannot find' scripts/versus-postgres --pg-config "$scratch/missing"
+expect_nothing_left
+
+# Job control gives the script a process group, which is what Ctrl-C signals.
+set -m
+"${versus[@]}" >"$scratch/out" 2>"$scratch/err" &
+set +m
+until grep -q 'Building input' "$scratch/err"; do
+    kill -0 $! || fail "it stopped early: $(cat "$scratch/err")"
+    sleep 0.05
+done
+kill -INT -- -$!
+expect_status 130 wait $!
+expect_nothing_left
+
+cluster_create foreign
+cluster_start foreign
+install -m 755 "$VISBENCH_MODULE" "$cluster_root/module.so"
+expect_status 1 sql foreign "LOAD '$cluster_root/module.so'"
+expect_text "$scratch/err" 'only in a throwaway cluster'
