@@ -133,7 +133,7 @@ UNIT_TEST(a_doubtful_run_says_so_and_an_emulated_one_has_no_findings)
 
 UNIT_TEST(a_skipped_kernel_is_named_once_and_a_broken_time_is_refused)
 {
-    struct result *result = make(pinned, NULL, 0);
+    struct result *result = make(pinned, prepared, 0);
     struct measurement row = {
         .info = {"page", .name = "bulk"}, .kernel = "wide", .threads = 1, .skipped = "no \xff ISA"};
     struct error err;
