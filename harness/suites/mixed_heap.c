@@ -8,11 +8,6 @@
 #define ROW_BYTES (BALANCE_AT + 4)
 #define LINES_BEFORE_PRUNING (3 * ACCOUNTS_A_PAGE)
 
-static uint8_t *tuple_at(uint8_t *page, unsigned line)
-{
-    return page + line_offset(page_line(page, line));
-}
-
 static bool add_version(uint8_t *page, uint32_t xid, unsigned infomask, uint32_t account, uint32_t balance)
 {
     uint8_t *tuple = page_append(page, ROW_BYTES);
@@ -49,7 +44,7 @@ static void prune(struct heap_page *page, const struct reader *writer, uint32_t 
     page_init(page->bytes);
     for (int i = 0; i < count; i++)
         if ((answers[i] & VACUUM_CLASS_MASK) != VACUUM_DEAD)
-            memcpy(page_append(page->bytes, ROW_BYTES), tuple_at(old, i + 1), ROW_BYTES);
+            memcpy(page_append(page->bytes, ROW_BYTES), page_tuple(old, i + 1), ROW_BYTES);
 }
 
 static uint8_t *visible_version(uint8_t *page, const struct reader *writer, uint32_t account)
@@ -57,7 +52,7 @@ static uint8_t *visible_version(uint8_t *page, const struct reader *writer, uint
     struct fault fault = {0};
 
     for (unsigned line = page_line_count(page); line > 0; line--) {
-        uint8_t *tuple = tuple_at(page, line);
+        uint8_t *tuple = page_tuple(page, line);
 
         if (load_u32(tuple + ACCOUNT_AT) == account && tuple_judge(writer, tuple, &fault).visible)
             return fault.kind == FAULT_NONE ? tuple : NULL;
@@ -108,10 +103,10 @@ void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, con
     const int count = kernel->scan(scan, page->bytes, NULL, lines, &fault);
 
     for (int i = 0; i < count; i++)
-        total += (int32_t)load_u32(tuple_at(page->bytes, lines[i]) + BALANCE_AT);
+        total += (int32_t)load_u32(page_tuple(page->bytes, lines[i]) + BALANCE_AT);
     if (forget_hints)
         for (unsigned line = page_line_count(page->bytes); line > 0; line--)
-            tuple_forget_hints(tuple_at(page->bytes, line));
+            tuple_forget_hints(page_tuple(page->bytes, line));
     lwlock_release(&page->lock, LWLOCK_SHARED);
     ledger->total += total;
     ledger->rows += count > 0 ? count : 0;

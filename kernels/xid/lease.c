@@ -1,18 +1,29 @@
 #include "xid/lease.h"
 
-/* Snapshots list a lease's unused XIDs, so it is sized to last its holder about this many of them. */
-#define SNAPSHOTS_A_LEASE 64u
-#define XIDS_PER_LINE (CACHE_ALIGN * 4u)
+#include "lock/asymmetric.h"
+
+#define XIDS_A_LINE 256u /* of clog */
+#define XIDS_A_LINE_PAIR (CACHE_ALIGN * 4u)
+#define LISTED_XIDS_BUDGET 2048u /* shared by the leases of sessions that take snapshots */
+#define LISTED_LEASE_MIN 16u
+#define FEW_SNAPSHOTS 8u
+
+static size_t holders_end(const struct xact_config *config)
+{
+    return round_up(sizeof(struct leases) + config->sessions * sizeof(struct lease_session *), CACHE_ALIGN);
+}
 
 size_t leases_bytes(const struct xact_config *config)
 {
-    return sizeof(struct leases) + config->sessions * sizeof(struct lease_session *);
+    return holders_end(config) + config->sessions * sizeof(uint64_t);
 }
 
 void leases_start(struct xact_manager *manager)
 {
     struct leases *leases = (struct leases *)manager;
 
+    leases->has_heavy_fence = heavy_fence_enable();
+    leases->packed_cursors = (_Atomic uint64_t *)((uint8_t *)leases + holders_end(&manager->config));
     store_relaxed(&leases->next, manager->config.first_xid);
     store_relaxed(&leases->known_xmin, manager->config.first_xid);
 }
@@ -31,13 +42,22 @@ static void unlock_leases(struct leases *leases)
     store_release(&leases->version, load_relaxed(&leases->version) + 1);
 }
 
-static uint32_t next_size(const struct lease_session *self, bool too_slow)
+/*
+ * Snapshots list a lease's unused XIDs. So a session that takes them settles on a line of clog, or less among
+ * many holders, unless it would use that up in a few snapshots or hardly use it at all.
+ */
+static uint32_t next_size(const struct lease_session *self)
 {
-    if (too_slow)
+    const unsigned holders = load_relaxed(&leases_of(&self->base)->holder_count);
+    const uint64_t settled =
+        min_u64(XIDS_A_LINE, max_u64(LISTED_LEASE_MIN, LISTED_XIDS_BUDGET >> log2_ceil(holders)));
+    const uint64_t many = settled * FEW_SNAPSHOTS;
+
+    if (load_relaxed(&self->recalled))
         return self->size / 4;
-    if (self->snapshots > SNAPSHOTS_A_LEASE)
-        return self->size / 2;
-    return self->snapshots <= SNAPSHOTS_A_LEASE / 2 ? self->size * 2 : self->size;
+    if (self->snapshots <= (self->size < settled ? many : FEW_SNAPSHOTS))
+        return self->size * 2;
+    return self->snapshots > 4 * (self->size <= settled ? many : FEW_SNAPSHOTS) ? self->size / 2 : self->size;
 }
 
 /* With the lock held, moves the session's unused part to a new lease. Returns false at the limit. */
@@ -59,32 +79,44 @@ static bool carve(struct lease_session *self, uint32_t wanted)
     self->size = (uint32_t)size;
     self->snapshots = 0;
     self->next = start;
-    self->end = min_u64(round_up(start + size, min_u64(size, XIDS_PER_LINE)), min_u64(limit, epoch_end));
+    self->end = min_u64(round_up(start + size, min_u64(size, XIDS_A_LINE_PAIR)), min_u64(limit, epoch_end));
     store_release(&leases->next, self->end);
     RACE_POINT();
     store_release(&self->lease.start, start);
     store_release(&self->lease.end, self->end);
-    store_relaxed(&self->recalled, false);
     return true;
 }
 
-NEVER_INLINE static uint64_t draw_from_new_lease(struct lease_session *self, enum lease_claim claim)
+/* With the lock held, and between transactions. */
+static void start_lease(struct lease_session *self, bool packed)
 {
     struct leases *leases = leases_of(&self->base);
+    const unsigned count = load_relaxed(&leases->holder_count);
+
+    self->fences = self->size < XIDS_A_LINE || !leases->has_heavy_fence;
+    self->cursor = packed ? &leases->packed_cursors[self->base.index] : &self->lease.own_cursor;
+    store_release(self->cursor, self->next);
+    store_release(&self->lease.cursor, self->cursor);
+    store_relaxed(&self->recalled, false);
+    if (self->holds)
+        return;
+    self->holds = true;
+    store_release(&leases->holders[count], self);
+    store_release(&leases->holder_count, count + 1);
+}
+
+NEVER_INLINE static uint64_t draw_from_new_lease(struct lease_session *self)
+{
+    struct leases *leases = leases_of(&self->base);
+    const bool took_snapshots = self->snapshots > 0;
 
     lock_leases(leases);
-    const bool granted = carve(self, next_size(self, claim == CLAIM_NONE || load_relaxed(&self->recalled)));
+    const bool granted = carve(self, next_size(self));
 
     if (granted)
-        store_release(&self->lease.cursor, self->next);
+        start_lease(self, took_snapshots);
     else
-        store_relaxed(&self->claim, claim);
-    if (granted && claim == CLAIM_NONE) {
-        const unsigned count = load_relaxed(&leases->holder_count);
-
-        store_release(&leases->holders[count], self);
-        store_release(&leases->holder_count, count + 1);
-    }
+        store_relaxed(&self->busy, false);
     unlock_leases(leases);
     return granted ? self->next++ : 0;
 }
@@ -92,11 +124,16 @@ NEVER_INLINE static uint64_t draw_from_new_lease(struct lease_session *self, enu
 uint64_t lease_draw(struct xact_session *session)
 {
     struct lease_session *self = (struct lease_session *)session;
-    const enum lease_claim claim = atomic_exchange_explicit(&self->claim, CLAIM_BUSY, memory_order_relaxed);
 
+    store_release(&self->busy, true);
+    if (self->fences)
+        full_fence();
+    else
+        light_fence();
     RACE_POINT();
-    if (UNLIKELY(claim == CLAIM_NONE || self->next == self->end || load_relaxed(&self->recalled)))
-        return draw_from_new_lease(self, claim);
+    if (UNLIKELY(load_relaxed(&self->recalled) || self->next == self->end))
+        return draw_from_new_lease(self);
+    RACE_POINT();
     return self->next++;
 }
 
@@ -108,7 +145,7 @@ NEVER_INLINE static bool spill(struct lease_session *self)
     const uint64_t earlier_end = self->end;
 
     lock_leases(leases);
-    const bool granted = carve(self, (uint32_t)max_u64(next_size(self, false), LEASE_XIDS_SPILL));
+    const bool granted = carve(self, (uint32_t)max_u64(next_size(self), LEASE_XIDS_SPILL));
 
     if (granted)
         store_release(&self->lease.overflowed, spilled_before);
@@ -134,13 +171,28 @@ void lease_abort_children(struct xact_session *session, unsigned first_child)
     lease_record(session, first_child, XACT_ABORTED);
 }
 
-static bool take_back(struct lease_session *holder)
+/* Marks the leases that should end. Returns false if their owners may not have seen the marks. */
+static bool recall_stale_leases(struct leases *leases, unsigned count)
 {
-    unsigned idle = CLAIM_IDLE;
+    /* Many busy holders are this far apart without any of them being slow. */
+    const uint64_t lag_max = max_u64(LEASE_LAG_MAX, 4 * LEASE_XIDS_MAX * min_u64(count, LARGE_LEASE_HOLDERS));
+    bool owners_fence = true;
 
+    for (unsigned i = 0; i < count; i++) {
+        struct lease_session *holder = load_relaxed(&leases->holders[i]);
+        const uint64_t cursor = lease_cursor(&holder->lease);
+
+        if (load_relaxed(&leases->next) - cursor > lag_max ||
+            (cursor == holder->lease.swept_cursor && !load_relaxed(&holder->busy)))
+            store_relaxed(&holder->recalled, true);
+        /* A lease in use stays anyway, so it is not worth a heavy fence. */
+        holder->lease.ending = load_relaxed(&holder->recalled) && !load_relaxed(&holder->busy);
+        holder->lease.swept_cursor = cursor;
+        owners_fence &= holder->fences || !holder->lease.ending;
+    }
     RACE_POINT();
-    return atomic_compare_exchange_strong_explicit(&holder->claim, &idle, CLAIM_NONE, memory_order_acquire,
-                                                   memory_order_relaxed);
+    full_fence();
+    return owners_fence || heavy_fence();
 }
 
 uint64_t leases_sweep(struct xact_manager *manager)
@@ -148,29 +200,29 @@ uint64_t leases_sweep(struct xact_manager *manager)
     struct leases *leases = (struct leases *)manager;
 
     lock_leases(leases);
-    const uint64_t next = load_relaxed(&leases->next);
     const unsigned count = load_relaxed(&leases->holder_count);
-    /* Many busy holders are that far apart without any of them being slow. */
-    const uint64_t lag_max = max_u64(LEASE_LAG_MAX, 4 * LEASE_XIDS_MAX * min_u64(count, LARGE_LEASE_HOLDERS));
-    uint64_t oldest = next;
+    const bool fenced = recall_stale_leases(leases, count);
+    uint64_t oldest = load_relaxed(&leases->next);
     unsigned kept = 0;
 
     for (unsigned i = 0; i < count; i++) {
         struct lease_session *holder = load_relaxed(&leases->holders[i]);
-        const uint64_t cursor = load_acquire(&holder->lease.cursor);
-        const bool used_up = cursor == load_relaxed(&holder->lease.end);
-        const bool lags = next - cursor > lag_max;
 
-        if ((lags || cursor == holder->lease.swept_cursor) && take_back(holder))
+        RACE_POINT();
+        if (fenced && holder->lease.ending && !load_acquire(&holder->busy)) {
+            holder->holds = false;
             continue;
-        if (lags)
-            store_relaxed(&holder->recalled, true);
-        holder->lease.swept_cursor = cursor;
-        oldest = used_up ? oldest : min_u64(oldest, cursor);
+        }
+        const uint64_t cursor = lease_cursor(&holder->lease);
+
+        if (cursor != load_relaxed(&holder->lease.end))
+            oldest = min_u64(oldest, cursor);
         store_release(&leases->holders[kept++], holder);
     }
     store_release(&leases->holder_count, kept);
     store_relaxed(&leases->sweeps, load_relaxed(&leases->sweeps) + 1);
+    oldest = full_xid_at_least(oldest);
+    store_release(&leases->known_xmin, oldest);
     unlock_leases(leases);
-    return full_xid_at_least(oldest);
+    return oldest;
 }

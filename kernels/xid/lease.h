@@ -6,9 +6,10 @@
  * after that holder's cursor. So unused XIDs count as running. Plain batches forget them: a snapshot's xmax
  * passes over one, and the transaction that uses it later is taken for aborted.
  *
- * An idle holder would pin the horizon, so sweeps take its lease back. Owner and sweeper both go through the
- * claim word by read-modify-write. With a plain store, the owner could start on an XID that was just given
- * up.
+ * An idle holder would pin the horizon, so sweeps take its lease back. The sweeper sets `recalled`, fences
+ * and reads `busy`; the owner sets `busy`, fences and reads `recalled`. If either left out its fence, the
+ * owner could start on an XID that had just been given up. For a large lease the sweeper pays for both
+ * fences.
  */
 #pragma once
 
@@ -29,30 +30,29 @@
 #define LARGE_LEASE_HOLDERS 512u /* further holders get no more than a spill, which bounds a snapshot */
 #define LEASE_LAG_MAX 65536u     /* with few holders, a sweep ends any lease further behind */
 
-enum lease_claim {
-    CLAIM_NONE, /* the session holds no lease */
-    CLAIM_IDLE,
-    CLAIM_BUSY, /* a transaction is using it */
-};
-
 /* What others read of a holder. Only the cursor changes without the lock. */
 struct lease {
-    _Atomic uint64_t cursor; /* the holder's XIDs before this one have ended */
-    _Atomic uint64_t start;  /* the lease is [start, end) */
+    _Atomic uint64_t *_Atomic cursor; /* the holder's XIDs before this one have ended */
+    _Atomic uint64_t start;           /* the lease is [start, end) */
     _Atomic uint64_t end;
     _Atomic uint64_t earlier_end; /* a transaction that began before start also has [cursor, earlier_end) */
     _Atomic bool overflowed;      /* and, if this is set, sub-XIDs between earlier_end and start */
-    uint64_t swept_cursor;        /* as the last sweep saw it */
+    _Atomic uint64_t own_cursor;
+    uint64_t swept_cursor; /* as the last sweep saw it */
+    bool ending;           /* the sweep under way means to take it back */
 };
 
 struct lease_session {
     _Alignas(CACHE_ALIGN) struct xact_session base;
-    _Atomic unsigned claim;
-    _Atomic bool recalled; /* the lease lags, so the next transaction must not use it */
+    _Atomic bool busy;     /* a transaction is using the lease */
+    _Atomic bool recalled; /* no further transaction may */
+    bool holds;            /* it is among the holders */
+    bool fences;           /* the owner pays for its own fence */
     uint32_t size;         /* of the last lease */
     uint64_t next;         /* the unused part is [next, end) */
     uint64_t end;
-    uint64_t snapshots;   /* that listed leased XIDs, since the last lease */
+    _Atomic uint64_t *cursor;
+    uint64_t snapshots;   /* that listed XIDs, since the last lease */
     uint64_t lease_reads; /* by its snapshots, since it last thought of sweeping */
     uint64_t sweeps_seen;
     _Alignas(CACHE_ALIGN) struct lease lease;
@@ -60,16 +60,18 @@ struct lease_session {
 
 struct leases {
     struct xact_manager base;
+    bool has_heavy_fence;
+    /* By session. Holders that read each other's cursors keep them here, so that fewer lines change hands. */
+    _Atomic uint64_t *packed_cursors;
     _Alignas(CACHE_ALIGN) _Atomic unsigned gate; /* snapshots that have asked for quiet */
 
-    /* These are lease-csn's. */
-    _Alignas(CACHE_ALIGN) _Atomic uint64_t last_commit;
-    _Alignas(CACHE_ALIGN) _Atomic uint64_t known_xmin;
+    _Alignas(CACHE_ALIGN) _Atomic uint64_t last_commit; /* for lease-csn */
 
     /* The lock is a sequence lock: odd while held. What it guards is stored with release order. */
     _Alignas(CACHE_ALIGN) _Atomic uint64_t version;
     _Atomic uint64_t next;
     _Atomic uint64_t sweeps;
+    _Atomic uint64_t known_xmin; /* what the last sweep returned */
     _Atomic unsigned holder_count;
     struct lease_session *_Atomic holders[];
 };
@@ -77,6 +79,11 @@ struct leases {
 static inline struct leases *leases_of(const struct xact_session *session)
 {
     return (struct leases *)session->manager;
+}
+
+static inline uint64_t lease_cursor(const struct lease *lease)
+{
+    return load_acquire(load_acquire(&lease->cursor));
 }
 
 static inline void leases_wait_at_gate(const struct leases *leases)
@@ -107,9 +114,9 @@ ALWAYS_INLINE void lease_leave(struct xact_session *session)
     struct lease_session *self = (struct lease_session *)session;
 
     RACE_POINT();
-    store_release(&self->lease.cursor, self->next);
+    store_release(self->cursor, self->next);
     RACE_POINT();
-    store_release(&self->claim, CLAIM_IDLE);
+    store_release(&self->busy, false);
 }
 
 size_t leases_bytes(const struct xact_config *config);

@@ -66,17 +66,6 @@ static bool counts_running(const struct xact_manager *manager, const struct xact
     return stamp == STAMP_NONE || (int32_t)(stamp - (uint32_t)snapshot->stamp[0]) > 0;
 }
 
-static uint64_t oldest_running(struct xact_manager *manager)
-{
-    _Atomic uint64_t *known_xmin = &((struct leases *)manager)->known_xmin;
-    const uint64_t oldest = leases_sweep(manager);
-    uint64_t known = load_relaxed(known_xmin);
-
-    while (known < oldest && !atomic_compare_exchange_weak(known_xmin, &known, oldest))
-        continue;
-    return oldest;
-}
-
 const struct xact_design THIS_BUILD(xact_lease_csn) = {
     .uses_stamps = true,
     .session_bytes = sizeof(struct lease_session),
@@ -88,5 +77,5 @@ const struct xact_design THIS_BUILD(xact_lease_csn) = {
     .end = end,
     .take_snapshot = take_snapshot,
     .counts_running = counts_running,
-    .oldest_running = oldest_running,
+    .oldest_running = leases_sweep,
 };

@@ -2,11 +2,12 @@
  * `auto`: leases with ordinary xmin, xmax and xip snapshots. A commit writes only lines that its session
  * owns. A snapshot reads the holders' cursors, never the idle connections, and lists what lies after them.
  *
- * Invariant: a snapshot reads every cursor twice, with a full fence between, and stands only if none moved
- * and no lease changed. Fences are totally ordered, and the later snapshot's second reading sees all that the
- * earlier one's first did, so snapshots agree on commit order. With one reading, or no fence, two snapshots
- * could each see a commit that the other missed; their own, still in a store buffer, would be enough.
- * The same fence follows the store of xmin: a horizon that misses that store has read no later cursors.
+ * Invariant: a snapshot fences, then reads every cursor twice, and stands only if none moved and no lease
+ * changed. So it shows one instant, and snapshots agree on commit order. With one reading, two snapshots
+ * could each see a commit that the other missed. So they could without the fence: their own, still in a store
+ * buffer. The readings are acquire loads, which suffice because x86-64 and AArch64 show a store to all other
+ * cores at once. A bound on xmin is on show before the fence, so a horizon that misses it has read no later
+ * cursors.
  */
 #include <string.h>
 
@@ -23,13 +24,18 @@ struct run {
     uint64_t end;
 };
 
-/* One reading of the leases. */
-struct view {
+/* The first reading: enough to tell whether anything has changed. */
+struct glance {
     uint64_t version;
     uint64_t cursor_sum; /* cursors only grow, so this changes if any does */
+    unsigned holder_count;
+};
+
+/* The second reading. */
+struct view {
+    uint64_t cursor_sum;
     uint64_t xmin;
     uint64_t xmax;
-    unsigned holder_count;
     bool overflowed;
     size_t run_count;
     struct run *runs;
@@ -58,7 +64,7 @@ static void end(struct xact_session *session, enum xact_status status)
 
 ALWAYS_INLINE void read_lease(const struct lease *lease, uint64_t next, struct view *view)
 {
-    const uint64_t cursor = load_acquire(&lease->cursor);
+    const uint64_t cursor = lease_cursor(lease);
     struct run run = {load_acquire(&lease->start), load_acquire(&lease->end)};
 
     RACE_POINT();
@@ -79,48 +85,50 @@ ALWAYS_INLINE void read_lease(const struct lease *lease, uint64_t next, struct v
         view->runs[view->run_count++] = run;
 }
 
-ALWAYS_INLINE struct view read_leases(const struct leases *leases, struct run *runs)
+ALWAYS_INLINE const struct lease *lease_at(const struct leases *leases, unsigned index)
 {
-    struct view view = {.runs = runs};
-
-    for (unsigned spins = 0; (view.version = load_acquire(&leases->version)) & 1;)
-        spin_wait(&spins);
-    const uint64_t next = load_acquire(&leases->next);
-
-    view.xmin = view.xmax = full_xid_at_least(next);
-    view.holder_count = load_acquire(&leases->holder_count);
-    for (unsigned i = 0; i < view.holder_count; i++)
-        read_lease(&load_acquire(&leases->holders[i])->lease, next, &view);
-    return view;
+    return &load_acquire(&leases->holders[index])->lease;
 }
 
-ALWAYS_INLINE bool still_stands(const struct leases *leases, const struct view *view)
+ALWAYS_INLINE struct glance glance_at(const struct leases *leases)
 {
-    uint64_t cursor_sum = 0;
+    struct glance glance = {0};
 
-    for (unsigned i = 0; i < view->holder_count; i++)
-        cursor_sum += load_acquire(&load_acquire(&leases->holders[i])->lease.cursor);
-    return cursor_sum == view->cursor_sum && load_acquire(&leases->version) == view->version;
+    for (unsigned spins = 0; (glance.version = load_acquire(&leases->version)) & 1;)
+        spin_wait(&spins);
+    glance.holder_count = load_acquire(&leases->holder_count);
+    for (unsigned i = 0; i < glance.holder_count; i++) {
+        RACE_POINT();
+        glance.cursor_sum += lease_cursor(lease_at(leases, i));
+    }
+    return glance;
+}
+
+/* Returns whether all is still as the glance found it. If not, the view is garbage. */
+ALWAYS_INLINE bool read_leases(const struct leases *leases, struct glance glance, struct view *view)
+{
+    const uint64_t next = load_acquire(&leases->next);
+
+    *view =
+        (struct view){.xmin = full_xid_at_least(next), .xmax = full_xid_at_least(next), .runs = view->runs};
+    for (unsigned i = 0; i < glance.holder_count; i++)
+        read_lease(lease_at(leases, i), next, view);
+    return view->cursor_sum == glance.cursor_sum && load_acquire(&leases->version) == glance.version;
 }
 
 /* Commits wait while the gate is shut, so a snapshot that they keep spoiling does not starve. */
-ALWAYS_INLINE struct view settle_view(struct xact_session *session, struct run *runs)
+NEVER_INLINE static struct glance read_again(struct leases *leases, struct view *view)
 {
-    struct leases *leases = leases_of(session);
-
-    for (unsigned tries = 0;; tries++) {
-        if (UNLIKELY(tries == TRIES_BEFORE_GATE))
+    for (unsigned tries = 1;; tries++) {
+        if (tries == TRIES_BEFORE_GATE)
             atomic_fetch_add_explicit(&leases->gate, 1, memory_order_relaxed);
-        const struct view view = read_leases(leases, runs);
+        const struct glance glance = glance_at(leases);
 
-        RACE_POINT();
-        store_release(&session->xmin, view.xmin);
-        full_fence();
-        if (UNLIKELY(!still_stands(leases, &view)))
+        if (!read_leases(leases, glance, view))
             continue;
-        if (UNLIKELY(tries >= TRIES_BEFORE_GATE))
+        if (tries >= TRIES_BEFORE_GATE)
             atomic_fetch_sub_explicit(&leases->gate, 1, memory_order_relaxed);
-        return view;
+        return glance;
     }
 }
 
@@ -132,6 +140,39 @@ static uint32_t *list_run(uint32_t *xip, struct run run)
     for (four_xids xids = (four_xids){0, 1, 2, 3} + (uint32_t)run.start; xip < past; xip += 4, xids += 4)
         memcpy(xip, &xids, sizeof xids);
     return past;
+}
+
+ALWAYS_INLINE void list_runs(const struct view *view, bool same_leases, uint32_t *xip, struct snapshot *xids)
+{
+    const struct run *only = view->runs;
+
+    /* Under the same leases, a lone run is the tail of what it was. That is the rule with two writers. */
+    if (same_leases && view->run_count == 1 && xids->xip_count > 0 &&
+        xids->xip[xids->xip_count - 1] == (uint32_t)(only->end - 1)) {
+        xids->xip += xids->xip_count - (only->end - only->start);
+        xids->xip_count = only->end - only->start;
+        return;
+    }
+    uint32_t *past = xip;
+
+    for (size_t i = 0; i < view->run_count; i++)
+        past = list_run(past, view->runs[i]);
+    xids->xip = xip;
+    xids->xip_count = (size_t)(past - xip);
+}
+
+static void rebuild(struct leases *leases, struct glance glance, struct xact_snapshot *snapshot)
+{
+    struct view view = {.runs = snapshot->room};
+
+    if (UNLIKELY(!read_leases(leases, glance, &view)))
+        glance = read_again(leases, &view);
+    list_runs(&view, glance.version + 1 == snapshot->stamp[0],
+              (uint32_t *)((uint8_t *)snapshot->room + runs_bytes(&leases->base.config)), &snapshot->xids);
+    snapshot->xids.overflowed = view.overflowed;
+    xact_snapshot_set_bounds(snapshot, view.xmin, view.xmax);
+    snapshot->stamp[0] = glance.version + 1;
+    snapshot->stamp[1] = glance.cursor_sum;
 }
 
 /* Readers pay for idle leases, so it is they who sweep them up, unless somebody else just has. */
@@ -148,23 +189,20 @@ NEVER_INLINE static void sweep_if_due(struct lease_session *self)
 static void take_snapshot(struct xact_session *session, struct xact_snapshot *snapshot)
 {
     struct lease_session *self = (struct lease_session *)session;
-    const struct view view = settle_view(session, snapshot->room);
+    struct leases *leases = leases_of(session);
 
-    if (view.version != snapshot->stamp[0] || view.cursor_sum != snapshot->stamp[1] || snapshot->xmax == 0) {
-        uint32_t *const xip = (uint32_t *)((uint8_t *)snapshot->room + runs_bytes(&session->manager->config));
-        uint32_t *past = xip;
+    store_release(&session->xmin, max_u64(snapshot->xmin, load_acquire(&leases->known_xmin)));
+    full_fence();
+    const struct glance glance = glance_at(leases);
 
-        for (size_t i = 0; i < view.run_count; i++)
-            past = list_run(past, view.runs[i]);
-        snapshot->xids.xip = xip;
-        snapshot->xids.xip_count = (size_t)(past - xip);
-        snapshot->xids.overflowed = view.overflowed;
-        xact_snapshot_set_bounds(snapshot, view.xmin, view.xmax);
-        snapshot->stamp[0] = view.version;
-        snapshot->stamp[1] = view.cursor_sum;
-    }
+    /* If nothing has moved since the last snapshot, that one was the first reading. A new one's stamp is 0.
+     */
+    if (glance.version + 1 != snapshot->stamp[0] || glance.cursor_sum != snapshot->stamp[1])
+        rebuild(leases, glance, snapshot);
+    RACE_POINT();
+    store_release(&session->xmin, snapshot->xmin);
     self->snapshots++;
-    self->lease_reads += view.holder_count;
+    self->lease_reads += glance.holder_count;
     if (UNLIKELY(self->lease_reads >= READS_BETWEEN_SWEEPS))
         sweep_if_due(self);
 }

@@ -1,4 +1,5 @@
 /* Histories in which threads are made to lose their CPU at the race points. */
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,6 +10,10 @@
 #include "unsound.h"
 
 #define SEEDS_TO_CATCH 200u
+#define SPURTS 200u
+#define SPURT_XIDS 1000u
+
+static _Thread_local bool calm; /* this thread does not pause */
 
 /* A sleep, because a yield on a loaded machine can give away a whole time slice. */
 void race_pause(void)
@@ -18,7 +23,7 @@ void race_pause(void)
 
     if (rng.state == 0)
         rng.state = mix_bits(1 + atomic_fetch_add_explicit(&threads_seen, 1, memory_order_relaxed));
-    if (rng_chance(&rng, PERCENT(4)))
+    if (!calm && rng_chance(&rng, PERCENT(4)))
         usleep(rng_below(&rng, 50));
 }
 
@@ -30,6 +35,52 @@ UNIT_TEST(sound_kernels_pass_across_the_wrap)
 UNIT_TEST(sound_kernels_pass_with_eight_threads_on_one_cpu)
 {
     expect_sound_histories((struct history_plan){NULL, 8, 16, CLOG_XIDS_PER_PAGE - 200, 2}, ONE_CPU);
+}
+
+struct chase {
+    struct xact_manager *manager;
+    _Atomic uint64_t horizon;
+    _Atomic bool over;
+    unsigned overtaken;
+};
+
+/* Lets its lease grow large, at which point it no longer fences, and now and then falls idle. */
+static void write_in_spurts(struct chase *chase)
+{
+    struct xact_session *session = xact_session(chase->manager, 0);
+
+    for (unsigned i = 0; i < SPURTS * SPURT_XIDS; i++) {
+        calm = i % SPURT_XIDS < SPURT_XIDS - 16;
+        race_pause();
+        const uint64_t xid = xact_assign(session);
+
+        race_pause();
+        chase->overtaken += xid < chase->horizon;
+        xact_end(session, XACT_COMMITTED);
+    }
+    chase->over = true;
+}
+
+static void write_or_sweep(void *context, unsigned player)
+{
+    struct chase *chase = context;
+
+    if (player == 0)
+        write_in_spurts(chase);
+    for (; !chase->over; usleep(1))
+        chase->horizon = xact_horizon(chase->manager);
+}
+
+UNIT_TEST(no_lease_is_taken_back_from_under_a_transaction)
+{
+    const struct xact_config config = {.sessions = 1, .log_xids = 1u << 23, .first_xid = 1000};
+    struct error err;
+    struct chase chase = {.manager = xact_manager_create(xact_design_named("auto"), &config, &err)};
+
+    assert_non_null(chase.manager);
+    run_players(2, ANY_CPU, write_or_sweep, &chase);
+    assert_int_equal(chase.overtaken, 0);
+    free(chase.manager);
 }
 
 /* Passes once some seed fails with a message that holds the symptom. */
@@ -72,6 +123,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sound_kernels_pass_across_the_wrap),
         cmocka_unit_test(sound_kernels_pass_with_eight_threads_on_one_cpu),
+        cmocka_unit_test(no_lease_is_taken_back_from_under_a_transaction),
         cmocka_unit_test(a_bare_fetch_add_loses_committed_rows),
         cmocka_unit_test(plain_batches_let_rows_appear_in_a_snapshot),
         cmocka_unit_test(each_other_rule_has_teeth),
