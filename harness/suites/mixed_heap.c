@@ -52,7 +52,7 @@ static uint8_t *visible_version(uint8_t *page, const struct reader *writer, uint
     struct fault fault = {0};
 
     for (unsigned line = page_line_count(page); line > 0; line--) {
-        uint8_t *tuple = page_tuple(page, line);
+        uint8_t *tuple = (uint8_t *)page_tuple(page, line);
 
         if (load_u32(tuple + ACCOUNT_AT) == account && tuple_judge(writer, tuple, &fault).visible)
             return fault.kind == FAULT_NONE ? tuple : NULL;
@@ -106,7 +106,7 @@ void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, con
         total += (int32_t)load_u32(page_tuple(page->bytes, lines[i]) + BALANCE_AT);
     if (forget_hints)
         for (unsigned line = page_line_count(page->bytes); line > 0; line--)
-            tuple_forget_hints(page_tuple(page->bytes, line));
+            tuple_forget_hints((uint8_t *)page_tuple(page->bytes, line));
     lwlock_release(&page->lock, LWLOCK_SHARED);
     ledger->total += total;
     ledger->rows += count > 0 ? count : 0;

@@ -1,5 +1,6 @@
 /* The xid and mixed suites, and the timing loop that they share. No test depends on how long anything takes.
  */
+#include <math.h>
 #include <string.h>
 
 #include "players.h"
@@ -102,8 +103,8 @@ UNIT_TEST(only_successes_are_counted)
     struct error err;
 
     assert_true(contention_time(&team, &job, SAMPLE_NS, &sample, NULL, &err));
-    assert_float_equal(metric(&sample, "fairness"), 0.5, 1e-6);
-    assert_float_equal(sample.real_ns * sample.items_per_second / 1e9, 2, 1e-6);
+    assert_true(fabs(metric(&sample, "fairness") - 0.5) < 1e-6);
+    assert_true(fabs(sample.real_ns * sample.items_per_second / 1e9 - 2) < 1e-6);
     job.context = NULL;
     assert_false(contention_time(&team, &job, SAMPLE_NS, &sample, NULL, &err));
 }
