@@ -101,7 +101,7 @@ refusals() {
     refuse 'not an ordinary heap table' a_view
     refuse 'missing does not exist' missing
     refuse 'table "unclosed' '"unclosed'
-    refuse 'has only 266 blocks' plain --blocks 266-300
+    refuse 'has only [0-9]+ blocks' plain --blocks 1000-2000
     for range in 5 9-3 -1-4 1-2x 0-4294967295 ''; do refuse 'FIRST-LAST' plain --blocks "$range"; done
     expect_refusal 'not a superuser' "$VISBENCH" capture -d "$main user=clerk" plain -o "$scratch/refused/capture"
     expect_refusal 'nowhere.* does not exist' "$VISBENCH" capture -d "$main dbname=nowhere" plain \

@@ -148,7 +148,8 @@ wraparound() {
         cluster_as_owner truncate --size 256K "$cluster_root/wrap/$segment"
     done
     cluster_start wrap
-    sql wrap 'VACUUM FREEZE'
+    # This moves the catalogs' frozen XIDs along, with a warning for each.
+    sql wrap 'SET client_min_messages = error' 'VACUUM FREEZE'
     open_bank wrap
     leave_running wrap 'before the wrap' 20
     busy wrap

@@ -54,6 +54,8 @@ static int compare_scans(struct backend_scene *input, size_t block, const struct
     if (our_count != count || memcmp(ours, theirs, count * sizeof *ours) != 0)
         elog(ERROR, "%s and the server see different rows in block %zu (%d and %d of them)", kernel->id.name,
              block, our_count, count);
+    /* With checksums, a first hint logs the page and moves its LSN. The input is to stay as it was. */
+    memcpy(BufferGetPage(buffer), page, sizeof(PageXLogRecPtr));
     compare_hints(kernel->id.name, block, page, (const uint8_t *)BufferGetPage(buffer));
     LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
     return count;
