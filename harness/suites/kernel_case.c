@@ -172,7 +172,7 @@ static uint64_t cache_size(const struct suite_options *options, size_t level)
 /* The largest power of two that fills at most half of a cache. */
 static uint64_t bytes_within(uint64_t cache)
 {
-    return (uint64_t)1 << (log2_ceil(cache / 2 + 1) - 1);
+    return ((uint64_t)1 << log2_ceil(cache / 2 + 1)) / 2;
 }
 
 bool is_cache_landmark(const struct suite_options *options, uint64_t bytes)

@@ -22,7 +22,7 @@ static void read_batch(const struct clog_reader *reader, const uint32_t *xids, s
 {
     const struct clog clog = reader->logs->clog;
 
-    while (VEC_ISA != ISA_SCALAR && suits_vectors(reader, count)) {
+    while (vec_lanes() > 1 && suits_vectors(reader, count)) {
         const size_t length = min_u64(count, VEC_STAGE_XIDS);
         _Alignas(64) uint8_t staged[VEC_STAGE_XIDS];
 

@@ -21,9 +21,10 @@ void fault_explain(const struct fault *fault, struct error *err)
         [FAULT_MEMBERS_MISSING] = {"pg_multixact/members", MULTI_MEMBERS_PER_PAGE, MISSING "member"},
         [FAULT_MEMBERS_INVALID] = {"pg_multixact/members", MULTI_MEMBERS_PER_PAGE,
                                    "is stale or corrupt: no valid updater in the list that starts at member"},
+        [FAULT_COMBO_UNKNOWN] = {0},
     };
 
-    if (fault->kind == FAULT_COMBO_UNKNOWN) {
+    if (texts[fault->kind].ids_per_page == 0) {
         error_format(err, ERROR_INPUT, "combo command ID %u is not in the reader's table", fault->id);
         return;
     }

@@ -119,6 +119,9 @@ static bool parse_fields(struct parser *parser, struct snapshot *snapshot)
 {
     static const char *const unused_keys[] = {"vxid", "pid", "dbid", "iso", "ro"};
 
+    if (memchr(parser->at, '\n', (size_t)(parser->end - parser->at)) == NULL)
+        return error_set(parser->err, ERROR_INPUT,
+                         "line 1: the file is empty, or its lines do not end in LF or CRLF");
     take(parser, "\xEF\xBB\xBF");
     for (size_t i = 0; i < COUNT_OF(unused_keys); i++)
         if (!skip_field(parser, unused_keys[i]))

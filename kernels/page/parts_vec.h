@@ -73,7 +73,8 @@ struct vector_scan {
 ALWAYS_INLINE struct vector_scan vector_scan_of(const struct scan *scan)
 {
     const struct own_xact *own = &scan->reader.own;
-    struct vector_scan copy = {.filter = scan->filter, .clog = scan->reader.logs->clog};
+    const struct column_memory empty = {.filter.words = (const uint8_t *)scan->filter.words};
+    struct vector_scan copy = {scan->filter, scan->reader.logs->clog, 0, 0, empty, empty};
 
     if (own->xid_count > 0) {
         copy.own_first = own->xids[0];

@@ -121,7 +121,7 @@ ALWAYS_INLINE void vec_stage_bytes(vec (*locate)(const void *context, vec xids),
                                    const uint8_t *table, const uint32_t *xids, size_t count,
                                    uint8_t *restrict bytes)
 {
-    if (VEC_ISA == ISA_SCALAR) {
+    if (vec_lanes() == 1) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; i++)
             bytes[i] = table[vec_first(locate(context, vec_load(xids + i)), ALL_LANES)];

@@ -36,7 +36,7 @@ ALWAYS_INLINE vmask in_slot(const struct prepared_snapshot *prepared, vec offset
 {
     const vec slots =
         vec_shift_right(vec_mul(offsets, vec_splat(prepared->multipliers[choice])), prepared->size);
-    const bool in_registers = VEC_ISA != ISA_SCALAR && UINT32_MAX >> prepared->size < vec_table_words();
+    const bool in_registers = vec_lanes() > 1 && UINT32_MAX >> prepared->size < vec_table_words();
 
     return vec_equal(ALL_LANES,
                      in_registers ? vec_permute(prepared->table, slots) : vec_gather(prepared->table, slots),

@@ -7,7 +7,7 @@
 
 static unsigned slot_bits(const struct snapshot *snapshot)
 {
-    return log2_ceil(8 * listed_count(snapshot) + 2);
+    return 1 + log2_ceil(4 * listed_count(snapshot));
 }
 
 /* The slot that holds the offset, or the empty one where it would go. size is 32 minus slot_bits(). */
