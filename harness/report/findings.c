@@ -29,7 +29,9 @@ static bool is_judged(const struct run_case *bench, bool headlines_only)
 
 static const char *case_label(struct pool *pool, const struct contest *contest)
 {
-    return pool_printf(pool, "%s%s", contest->of->name, on_threads(pool, contest->threads));
+    if (contest->threads == 1)
+        return contest->of->name;
+    return pool_printf(pool, "%s (%u threads)", contest->of->name, contest->threads);
 }
 
 struct span {
@@ -58,6 +60,7 @@ struct record {
     struct span one_scan;
     struct span break_even;
     struct name_list baselines;
+    struct name_list slower;
     struct name_list unproven;
     bool prepares;
 };
@@ -75,10 +78,13 @@ static void add_to_record(struct pool *pool, struct record *record, const struct
         name_list_add(&record->baselines, base->kernel);
     if (clearly_faster(row, base, Q_TIME) && isfinite(break_even(base, row)))
         widen(&record->break_even, break_even(base, row));
-    if (!clearly_faster(row, base, Q_TIME))
-        name_list_add(&record->unproven, case_label(pool, contest));
-    else if (!clearly_faster(row, base, Q_ONE_SCAN))
-        name_list_add(&record->unproven, pool_printf(pool, "one scan of %s", case_label(pool, contest)));
+    if (clearly_faster(row, base, Q_TIME) && clearly_faster(row, base, Q_ONE_SCAN))
+        return;
+    const enum quantity time = clearly_faster(row, base, Q_TIME) ? Q_ONE_SCAN : Q_TIME;
+
+    name_list_add(
+        clearly_faster(base, row, time) ? &record->slower : &record->unproven,
+        pool_printf(pool, "%s%s", time == Q_ONE_SCAN ? "one scan of " : "", case_label(pool, contest)));
 }
 
 static void find_speedups(struct document *doc, const struct run_suite *suite, bool headlines_only)
@@ -102,6 +108,9 @@ static void find_speedups(struct document *doc, const struct run_suite *suite, b
     if (record.break_even.most > 1)
         text = pool_printf(pool, "%s. Preparation breaks even after %s lookups", text,
                            span_text(pool, record.break_even, format_count, ""));
+    if (record.slower.count > 0)
+        text = pool_printf(pool, "%s. It is slower on %s", text,
+                           name_list_text(pool, &record.slower, NAMES_SHOWN));
     if (record.unproven.count > 0)
         text = pool_printf(pool, "%s. It is not clearly faster on %s", text,
                            name_list_text(pool, &record.unproven, NAMES_SHOWN));

@@ -29,6 +29,7 @@ static const char *const quantity_keys[Q_ONE_SCAN] = {
     [Q_BRANCH_MISSES] = "branch_misses",
     [Q_CACHE_MISSES] = "cache_misses",
     [Q_BANDWIDTH] = "bytes_per_second",
+    [Q_SCAN_RATE] = "scans_per_second",
 };
 
 /* A row before it has its place. Suites and cases keep the order in which the file first names them. */

@@ -3,6 +3,7 @@
 #include "report/contest.h"
 
 #define WARNINGS_MAX 50
+#define OVERLAP_MIN 0.5
 
 void summary_setting(struct document *doc, const struct run *run)
 {
@@ -25,6 +26,19 @@ void summary_setting(struct document *doc, const struct run *run)
                        run_text(run, pool, "repetitions"), extras);
 }
 
+static void warn_of_overlap(struct document *doc, const struct run *run, const char *prefix)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < run->row_count; i++)
+        count += run->rows[i].median[Q_OVERLAP] < OVERLAP_MIN && !(run->rows[i].median[Q_OVERSUBSCRIBED] > 0);
+    if (count > 0)
+        document_item(doc,
+                      "%sLOW OVERLAP: in %zu row%s the threads ran together for under %s of the time, so "
+                      "those times understate contention.",
+                      prefix, count, plural(count), format_percent(OVERLAP_MIN).text);
+}
+
 void summary_warnings(struct document *doc, const struct run *run, const char *prefix)
 {
     const json_t *warnings = run_setting(run, "warnings");
@@ -42,6 +56,7 @@ void summary_warnings(struct document *doc, const struct run *run, const char *p
                       "%svCPUs MOVED: core-to-core latency changed during the run, so rows with several "
                       "threads mix different placements.",
                       prefix);
+    warn_of_overlap(doc, run, prefix);
     for (size_t i = 0; i < min_u64(json_array_size(warnings), WARNINGS_MAX); i++)
         document_item(doc, "%s%s", prefix, text_of(&doc->pool, json_array_get(warnings, i)));
 }

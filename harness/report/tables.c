@@ -78,8 +78,8 @@ static void write_lookups(struct document *doc, const struct contest *contest)
 
 static void write_contention(struct document *doc, const struct run_case *bench)
 {
-    struct table table = TABLE(doc, "threads", "<kernel", "ns", "M/s", "<speed-up", "p50", "p99", "p99.9",
-                               "fairness", "overlap");
+    struct table table = TABLE(doc, "threads", "<kernel", "ns", "M/s", "scans/s", "<speed-up", "p50", "p99",
+                               "p99.9", "fair", "overlap");
 
     for (size_t i = 0; i < bench->contest_count; i++) {
         const struct contest *contest = &bench->contests[i];
@@ -89,6 +89,7 @@ static void write_contention(struct document *doc, const struct run_case *bench)
             add_kernel(&table, contest, row);
             add_median(&table, row, Q_TIME);
             table_add(&table, format_number(row->median[Q_RATE] / 1e6).text);
+            add_median(&table, row, Q_SCAN_RATE);
             add_speedup(&table, contest, row, Q_TIME);
             for (enum quantity quantity = Q_P50; quantity <= Q_P999; quantity++)
                 add_median(&table, row, quantity);

@@ -8,6 +8,10 @@ fits_an_email base.txt
 holds base.json '.context.format_version == 1 and .context.cases["snapshot/xip-64"].headline'
 holds base.json 'any(.benchmarks[]; .break_even_lookups > 0)'
 
+jq '(.benchmarks[] | select(.name == "xid/begin-commit/auto/threads:2").overlap) = 0.1' base.json >apart.json
+expect_status 0 "$VISBENCH" compare apart.json apart.json
+expect_text out 'LOW OVERLAP: in 1 row '
+
 # A link is followed, even to nothing yet, and an existing file keeps its mode.
 mkdir real
 ln -s real/target.json link.json

@@ -83,7 +83,7 @@ UNIT_TEST(a_speedup_is_shown_beside_what_one_scan_makes_of_it)
     const char *text = printed(make(pinned, prepared, COUNT_OF(prepared)));
 
     expect(text, "auto 1.00 41.0x (41.0-41.0) 0.50x (0.50-0.50) 8,100 203", true);
-    expect(text, "after 203 lookups. It is not clearly faster on one scan of size-0", true);
+    expect(text, "after 203 lookups. It is slower on one scan of size-0", true);
     expect(text, "in steady state: auto is fastest", true);
     expect(text, "for one scan: pg-model is fastest", true);
     expect(text, "limit-read (ceiling)", true);

@@ -153,8 +153,7 @@ static void add_scaling(struct figures *figures, const struct run *run, const st
 
     model = model == NULL ? bench->contests->rows : model;
     figure.name = pool_printf(pool, "%s-threads", bench->title);
-    figure.leading =
-        bench->headline && (contest_has(bench->contests, Q_P50) || same_text(bench->suite, "page"));
+    figure.leading = bench->headline && contest_has(bench->contests, Q_P50);
     figure.title = pool_printf(pool, "%s: throughput against threads", bench->title);
     figure.subtitle = bench->input;
     figure.x.name = "threads";
