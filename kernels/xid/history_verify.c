@@ -184,7 +184,7 @@ static bool check_horizon(const struct audit *audit, uint64_t horizon, uint64_t 
 static bool check_player(struct audit *audit, const struct player *player)
 {
     for (size_t n = 0; n < player->snapshot_count; n++)
-        if (!check_probes(audit, &player->snapshots[n]) || !check_sight(audit, &player->snapshots[n]))
+        if (!check_sight(audit, &player->snapshots[n]))
             return false;
     for (size_t n = 0; n < player->horizon_count; n++)
         if (!check_horizon(audit, player->horizons[n].xid, player->ticks[player->horizons[n].known_by]))
@@ -207,6 +207,10 @@ bool history_verify(struct history *history, struct error *err)
     struct audit audit = {.history = history, .err = err};
     bool sound = gather(&audit) && check_xids(&audit);
 
+    /* Probes come first: a lost row is the plainest account of what went wrong. */
+    for (unsigned i = 0; i < history->plan.players; i++)
+        for (size_t n = 0; sound && n < history->players[i].snapshot_count; n++)
+            sound = check_probes(&audit, &history->players[i].snapshots[n]);
     for (unsigned i = 0; sound && i < history->plan.players; i++)
         sound = check_player(&audit, &history->players[i]);
     sound = sound && check_commit_order(&audit) && check_outcomes(&audit) && check_horizon_catches_up(&audit);

@@ -9,7 +9,7 @@
 #include "unit.h"
 #include "unsound.h"
 
-#define SEEDS_TO_CATCH 200u
+#define SEEDS_TO_CATCH 1000u
 #define SPURTS 200u
 #define SPURT_XIDS 1000u
 
