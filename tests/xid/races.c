@@ -15,12 +15,31 @@
 
 static _Thread_local bool calm; /* this thread does not pause */
 
+/* On one thread: what another session does at a chosen race point. */
+static struct {
+    struct xact_manager *manager; /* NULL outside that test */
+    int points_to_go;
+    uint64_t horizon;
+} intruder;
+
+static void intrude(void)
+{
+    if (intruder.points_to_go-- != 0)
+        return;
+    xact_end(xact_session(intruder.manager, 1), XACT_COMMITTED);
+    intruder.horizon = xact_horizon(intruder.manager);
+}
+
 /* A sleep, because a yield on a loaded machine can give away a whole time slice. */
 void race_pause(void)
 {
     static _Atomic uint64_t threads_seen;
     static _Thread_local struct rng rng;
 
+    if (intruder.manager != NULL) {
+        intrude();
+        return;
+    }
     if (rng.state == 0)
         rng.state = mix_bits(1 + atomic_fetch_add_explicit(&threads_seen, 1, memory_order_relaxed));
     if (!calm && rng_chance(&rng, PERCENT(4)))
@@ -35,6 +54,41 @@ UNIT_TEST(sound_kernels_pass_across_the_wrap)
 UNIT_TEST(sound_kernels_pass_with_eight_threads_on_one_cpu)
 {
     expect_sound_histories((struct history_plan){NULL, 8, 16, CLOG_XIDS_PER_PAGE - 200, 2}, ONE_CPU);
+}
+
+/* Returns false if the snapshot has fewer race points than that. */
+static bool intrude_on_snapshot(const struct xact_design *design, int point)
+{
+    const struct xact_config config = {.sessions = 2, .log_xids = XACT_LOG_XIDS_MIN, .first_xid = 1000};
+    struct error err;
+    struct xact_manager *manager = xact_manager_create(design, &config, &err);
+
+    assert_non_null(manager);
+    struct xact_snapshot *snapshot = xact_snapshot_create(manager);
+
+    xact_assign(xact_session(manager, 1));
+    intruder.manager = manager;
+    intruder.points_to_go = point;
+    intruder.horizon = 0;
+    xact_take_snapshot(xact_session(manager, 0), snapshot);
+    intruder.manager = NULL;
+    assert_true(intruder.horizon <= snapshot->xmin);
+    free(snapshot);
+    free(manager);
+    return intruder.horizon != 0;
+}
+
+UNIT_TEST(a_horizon_cannot_slip_past_a_snapshot_that_takes_no_lock)
+{
+    static const char *const names[] = {"auto", "lease-csn"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        int point = 0;
+
+        while (intrude_on_snapshot(xact_design_named(names[i]), point))
+            point++;
+        assert_true(point > 0);
+    }
 }
 
 struct chase {
@@ -123,6 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sound_kernels_pass_across_the_wrap),
         cmocka_unit_test(sound_kernels_pass_with_eight_threads_on_one_cpu),
+        cmocka_unit_test(a_horizon_cannot_slip_past_a_snapshot_that_takes_no_lock),
         cmocka_unit_test(no_lease_is_taken_back_from_under_a_transaction),
         cmocka_unit_test(a_bare_fetch_add_loses_committed_rows),
         cmocka_unit_test(plain_batches_let_rows_appear_in_a_snapshot),
