@@ -1,5 +1,7 @@
 #include "postgres/module/rival.h"
 
+#include <sys/prctl.h>
+
 #include <catalog/pg_type_d.h>
 #include <miscadmin.h>
 
@@ -117,6 +119,9 @@ void bout_time(const struct case_order *order, struct measurement *rows)
     step.suite = &suite;
     step.bench.kernels = NULL;
     options.cpus = team.cpus;
+    /* The server's buffers lie on ordinary pages, so our copies must not get huge ones unasked. */
+    if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0)
+        elog(ERROR, "cannot turn transparent huge pages off");
     SPI_connect();
     backend_require(step_time(&step, &options, &order->pace, &team, order->repetition, rows, &err), &err);
     SPI_finish();
