@@ -22,6 +22,11 @@ static void add_speedup(struct table *table, const struct contest *contest, cons
         table_add(table, format_ratio(speedup(contest->baseline, row, time)).text);
 }
 
+static void add_memory(struct table *table, const struct row *row)
+{
+    table_add(table, row != NULL && row->median[Q_BYTES] > 0 ? format_bytes(row->median[Q_BYTES]).text : "");
+}
+
 static void add_kernel(struct table *table, const struct contest *contest, const struct row *row)
 {
     table_addf(table, "%s%s", row->kernel,
@@ -71,7 +76,7 @@ static void write_lookups(struct document *doc, const struct contest *contest)
         add_speedup(&table, contest, prepares ? row : NULL, Q_ONE_SCAN);
         add_median(&table, prepares ? row : NULL, Q_PREPARE);
         table_add(&table, isinf(lookups) ? "never" : format_count(lookups).text);
-        table_add(&table, row->median[Q_BYTES] > 0 ? format_bytes(row->median[Q_BYTES]).text : "");
+        add_memory(&table, row);
     }
     table_write(&table);
 }
@@ -151,6 +156,7 @@ static void add_line(struct sweep_table *lines, const struct contest *contest, c
     table_add(table, only == NULL ? "" : only->kernel);
     add_median(table, named, Q_TIME);
     table_add(table, named == NULL ? "" : format_number(named->median[Q_BANDWIDTH] / 1e9).text);
+    add_memory(table, lines->prepares ? NULL : named); /* there is no room for both */
 }
 
 static void write_sweep(struct document *doc, const struct sweep *sweep)
@@ -165,7 +171,7 @@ static void write_sweep(struct document *doc, const struct sweep *sweep)
     lines.table =
         TABLE(doc, axis_subject(&doc->pool, first->x_name), axis_subject(&doc->pool, first->y_name),
               "threads", "base ns", "auto ns", lines.prepares ? "<auto, steady" : "<auto's speed-up",
-              "<auto, one scan", "<fastest", "<kernel", "ns", "GB/s");
+              "<auto, one scan", "<fastest", "<kernel", "ns", "GB/s", "memory");
     for (const struct run_case *point = first; point < end; point++) {
         for (const struct contest *contest = point->contests;
              contest < point->contests + point->contest_count; contest++) {
