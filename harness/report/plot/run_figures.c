@@ -74,7 +74,7 @@ static void add_ratios(struct figures *figures, const struct run *run)
     figure.title = pool_printf(pool, "The library's own choice (auto) against %s", baseline);
     figure.subtitle = name_list_has(&baselines, "pg-model")
                           ? "pg-model is a model of PostgreSQL, not the server"
-                          : "Both sides took turns on the same input";
+                          : "Both sides were timed in one run, on one host";
     figure.x.name = pool_printf(pool, "speed-up over %s (95%% intervals)", baseline);
     figure.caption =
         "Speed-ups leave out SLRU locking and eviction, the commit-LSN check, buffer dirtying and "
