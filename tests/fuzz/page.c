@@ -15,7 +15,9 @@ static const struct scene *fixture_scene(uint8_t choice)
 
     if (versions.gl_pathc == 0) {
         versions = fixture_versions();
-        for (size_t i = 0; i < min_u64(versions.gl_pathc, FIXTURES_MAX); i++) {
+        require(versions.gl_pathc > 0 && versions.gl_pathc <= FIXTURES_MAX, "%zu captures",
+                versions.gl_pathc);
+        for (size_t i = 0; i < versions.gl_pathc; i++) {
             struct error err;
 
             require(capture_open(&captures[i], dirname(versions.gl_pathv[i]), &err), "%s", err.message);

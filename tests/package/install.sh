@@ -11,7 +11,7 @@ LC_ALL=C.UTF-8 MANWIDTH=200 expect_status 0 man --warnings --manpath "$prefix/sh
 [ ! -s "$scratch/err" ] || fail "man warns: $(cat "$scratch/err")"
 for command in $("$VISBENCH" --help | awk '/^  [a-z]/ { print $1 }'); do
     expect_text "$scratch/out" "visbench $command"
-    for option in $("$VISBENCH" "$command" --help | sed -nE 's/^ {2,6}(-., )?(--[a-z-]+).*/\2/p'); do
+    for option in $("$VISBENCH" "$command" --help | sed -nE '/^Help options/q; s/^ {2,6}(-., )?(--[a-z-]+).*/\2/p'); do
         expect_text "$scratch/out" "$option"
     done
 done
