@@ -118,10 +118,10 @@ static bool take_list(struct parser *parser, const char *count_key, const char *
 static bool parse_fields(struct parser *parser, struct snapshot *snapshot)
 {
     static const char *const unused_keys[] = {"vxid", "pid", "dbid", "iso", "ro"};
+    const size_t length = (size_t)(parser->end - parser->at);
 
-    if (memchr(parser->at, '\n', (size_t)(parser->end - parser->at)) == NULL)
-        return error_set(parser->err, ERROR_INPUT,
-                         "line 1: the file is empty, or its lines do not end in LF or CRLF");
+    if (memchr(parser->at, '\r', length) != NULL && memchr(parser->at, '\n', length) == NULL)
+        return error_set(parser->err, ERROR_INPUT, "line 1: lines end in CR alone; save it with LF or CRLF");
     take(parser, "\xEF\xBB\xBF");
     for (size_t i = 0; i < COUNT_OF(unused_keys); i++)
         if (!skip_field(parser, unused_keys[i]))

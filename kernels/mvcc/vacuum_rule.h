@@ -4,10 +4,23 @@
 #include "mvcc/vacuum.h"
 #include "mvcc/xid.h"
 
+/*
+ * Under an overflowed snapshot a savepoint that rolled back counts as running while its parent does. That
+ * hides its rows from a scan, rightly; but to vacuum it has ended, and clog says so.
+ */
+ALWAYS_INLINE bool still_runs(struct xact_oracle oracle, const struct reader *reader, uint32_t xid,
+                              struct fault *fault)
+{
+    const struct clog *clog = &reader->logs->clog;
+
+    return oracle.running(reader, xid, fault) &&
+           !(reader->snapshot->overflowed && clog_holds(clog, xid) && clog_status(clog, xid) == XACT_ABORTED);
+}
+
 ALWAYS_INLINE bool in_progress(struct xact_oracle oracle, const struct reader *reader, uint32_t xid,
                                struct fault *fault)
 {
-    return reader_owns(reader, xid) || oracle.running(reader, xid, fault);
+    return reader_owns(reader, xid) || still_runs(oracle, reader, xid, fault);
 }
 
 ALWAYS_INLINE uint32_t deleter_xid(struct xact_oracle oracle, const struct reader *reader,
@@ -38,7 +51,7 @@ ALWAYS_INLINE enum vacuum_class classify_insert(struct xact_oracle oracle, const
                        reader_owns(reader, deleter_xid(oracle, reader, tuple, fault))
                    ? VACUUM_DELETE_IN_PROGRESS
                    : VACUUM_INSERT_IN_PROGRESS;
-    if (oracle.running(reader, xmin, fault))
+    if (still_runs(oracle, reader, xmin, fault))
         return VACUUM_INSERT_IN_PROGRESS;
     return oracle.committed(reader, xmin, fault) ? VACUUM_LIVE : VACUUM_DEAD;
 }

@@ -64,6 +64,7 @@ struct column_memory {
 struct vector_scan {
     struct running_filter filter;
     struct clog clog;
+    bool overflowed;
     uint32_t own_first;
     uint32_t own_span; /* the reader's XIDs lie within this many from own_first */
     struct column_memory xmins;
@@ -74,7 +75,8 @@ ALWAYS_INLINE struct vector_scan vector_scan_of(const struct scan *scan)
 {
     const struct own_xact *own = &scan->reader.own;
     const struct column_memory empty = {.filter.words = (const uint8_t *)scan->filter.words};
-    struct vector_scan copy = {scan->filter, scan->reader.logs->clog, 0, 0, empty, empty};
+    struct vector_scan copy = {
+        scan->filter, scan->reader.logs->clog, scan->reader.snapshot->overflowed, 0, 0, empty, empty};
 
     if (own->xid_count > 0) {
         copy.own_first = own->xids[0];

@@ -14,6 +14,8 @@ ALWAYS_INLINE void resolve(const struct vector_scan *scan, struct column_memory 
 
     vec_set_aside_own(scan, xids, unhinted, rare);
     *running = mask_without(unhinted, ended);
+    if (scan->overflowed)
+        *rare = mask_or(*rare, *running);
     *committed = vec_committed(&scan->clog, &memory->clog, xids, ended, rare);
 }
 
