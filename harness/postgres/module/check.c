@@ -175,10 +175,7 @@ uint64_t check_table(Oid table)
 
     reader = open_live(&input, GetLatestSnapshot(), table);
     input.scene.horizon = GetOldestNonRemovableTransactionId(input.relation);
-    /* An overflowed snapshot counts a running transaction's rolled-back savepoints as running; vacuum does
-     * not. */
-    if (!input.scene.snapshot.overflowed)
-        check_vacuum_classes(&input, &reader);
+    check_vacuum_classes(&input, &reader);
     backend_scene_close(&input);
     return visible;
 }
