@@ -22,7 +22,7 @@ jq -e --slurpfile listing "$listing" '
     fail "the run and the listing disagree"
 expect_result 'all(.benchmarks[]; .name == "\(.suite)/\(.case)/\(.kernel)/threads:\(.threads)" and .real_time > 0)'
 expect_result 'all(.benchmarks[]; has("probe_after_ns") == (.threads > 1 and (.suite | IN("xid", "mixed"))))'
-expect_result '(.context.cpus | length) as $cpus | all(.benchmarks[]; .threads <= $cpus)'
+expect_result '([.benchmarks[].threads] | max) == (.context.cpus | length)'
 expect_result '.context | .pinned and (.partial or .emulated | not) and .depth == "quick" and .machine.cpus > 0'
 expect_result '.context.build.flags | test("-O") and (test("/") | not)'
 ! grep -qF -e "$PWD" -e "$scratch" "$result" || fail "the result holds a path"

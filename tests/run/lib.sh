@@ -15,7 +15,7 @@ expect_result() {
 # Prints the CPUs that this shell may use, one a line.
 allowed_cpus() {
     local range
-    for range in $(awk '/^Cpus_allowed_list/ { gsub(",", " ", $2); print $2 }' /proc/self/status); do
+    sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status | tr , '\n' | while read -r range; do
         seq "${range%-*}" "${range#*-}"
     done
 }
