@@ -34,8 +34,11 @@ done
 
 echo earlier >"$result"
 start_run "${rows[@]}"
-until pkill -KILL -P "$run" && sleep 0.05 && ! kill -0 "$run" 2>/dev/null; do
-    kill -0 "$run" 2>/dev/null || break
+# The worker that was seen may have finished since.
+while kill -0 "$run" 2>/dev/null; do
+    kill -KILL "$worker" 2>/dev/null || true
+    sleep 0.01
+    worker=$(pgrep -P "$run" -f '^visbench worker ') || true
 done
 expect_end 1 'the worker process died: Killed'
 
