@@ -13,6 +13,7 @@
 #define WARM_UP_PART 8u
 #define THREADS_A_DURATION 32u /* a queue of many threads needs longer to go round */
 #define TIME_SLICES_FACTOR 8u  /* threads that share a CPU meet only when one is preempted */
+#define OVERLAP_WANTED 0.75
 #define TRIES_FOR_OVERLAP 3u
 #define TRIES_FOR_PROGRESS 8u
 
@@ -34,6 +35,7 @@ struct trial {
     struct sample *sample;
     struct tally *tallies;
     unsigned members;
+    bool oversubscribed;
     uint64_t duration_ns;
     _Atomic unsigned arrived;
     _Atomic uint64_t start;
@@ -132,8 +134,10 @@ static uint64_t start_together(struct trial *trial)
 {
     if (atomic_fetch_add(&trial->arrived, 1) + 1 == trial->members)
         store_release(&trial->start, clock_now_ns());
-    for (unsigned spins = 0; load_acquire(&trial->start) == 0;)
-        spin_wait(&spins);
+    /* On a CPU of its own, a member that yielded to some other program would miss the start. */
+    while (load_acquire(&trial->start) == 0)
+        if (trial->oversubscribed)
+            sched_yield();
     return load_relaxed(&trial->start);
 }
 
@@ -234,7 +238,7 @@ static void record_sample(const struct trial *trial, unsigned measured)
     sample_set_metric(sample, "overlap", overlap_of(trial));
 }
 
-/* A window that some member mostly missed shows less contention than was asked for, so it is run again. */
+/* A window that some member missed much of shows less contention than was asked for, so it is run again. */
 static bool run_trial(struct team *team, struct trial *trial, unsigned measured)
 {
     for (unsigned tries = 1; tries <= TRIES_FOR_PROGRESS; tries++) {
@@ -243,7 +247,7 @@ static bool run_trial(struct team *team, struct trial *trial, unsigned measured)
         team->run(team, run_member, trial);
         if (operations_of(trial, 0, measured) < 1)
             trial->duration_ns *= 2;
-        else if (team->oversubscribed || overlap_of(trial) >= 0.5 || tries >= TRIES_FOR_OVERLAP)
+        else if (team->oversubscribed || overlap_of(trial) >= OVERLAP_WANTED || tries >= TRIES_FOR_OVERLAP)
             return true;
     }
     return false;
@@ -259,6 +263,7 @@ bool contention_time(struct team *team, const struct contention_job *job, uint64
                           .sample = sample,
                           .tallies = aligned_alloc(CACHE_ALIGN, team->size * sizeof(struct tally)),
                           .members = team->size,
+                          .oversubscribed = team->oversubscribed,
                           .duration_ns = duration_ns * factor};
 
     if (trial.tallies == NULL)

@@ -19,66 +19,39 @@ ALWAYS_INLINE uint64_t draw_while_locked(struct xact_session *session, uint64_t 
     return xid;
 }
 
-ALWAYS_INLINE uint64_t under_lwlock(struct xact_session *session, uint64_t parent)
+/* Defines under_KIND(). The two calls may name `lock`, which is the draw lock of that kind, and `session`. */
+#define DRAW_UNDER(kind, acquire, release)                                                                   \
+    ALWAYS_INLINE uint64_t under_##kind(struct xact_session *session, uint64_t parent)                       \
+    {                                                                                                        \
+        void *lock = &procarray_of(session)->draw_lock.kind;                                                 \
+        acquire;                                                                                             \
+        const uint64_t xid = draw_while_locked(session, parent);                                             \
+        release;                                                                                             \
+        return xid;                                                                                          \
+    }
+
+static struct mcs_node *queue_node(struct xact_session *session)
 {
-    struct lwlock *lock = &procarray_of(session)->draw_lock.lwlock;
-
-    lwlock_acquire(lock, LWLOCK_EXCLUSIVE);
-    const uint64_t xid = draw_while_locked(session, parent);
-
-    lwlock_release(lock, LWLOCK_EXCLUSIVE);
-    return xid;
+    return &((struct procarray_session *)session)->queue_node;
 }
 
-ALWAYS_INLINE uint64_t under_mutex(struct xact_session *session, uint64_t parent)
-{
-    pthread_mutex_t *lock = &procarray_of(session)->draw_lock.mutex;
-
-    pthread_mutex_lock(lock);
-    const uint64_t xid = draw_while_locked(session, parent);
-
-    pthread_mutex_unlock(lock);
-    return xid;
-}
-
-ALWAYS_INLINE uint64_t under_tas(struct xact_session *session, uint64_t parent)
-{
-    struct tas_lock *lock = &procarray_of(session)->draw_lock.tas;
-
-    tas_acquire(lock);
-    const uint64_t xid = draw_while_locked(session, parent);
-
-    tas_release(lock);
-    return xid;
-}
-
-ALWAYS_INLINE uint64_t under_ticket(struct xact_session *session, uint64_t parent)
-{
-    struct ticket_lock *lock = &procarray_of(session)->draw_lock.ticket;
-
-    ticket_acquire(lock);
-    const uint64_t xid = draw_while_locked(session, parent);
-
-    ticket_release(lock);
-    return xid;
-}
-
-ALWAYS_INLINE uint64_t under_mcs(struct xact_session *session, uint64_t parent)
-{
-    struct mcs_lock *lock = &procarray_of(session)->draw_lock.mcs;
-    struct mcs_node *node = &((struct procarray_session *)session)->queue_node;
-
-    mcs_acquire(lock, node);
-    const uint64_t xid = draw_while_locked(session, parent);
-
-    mcs_release(lock, node);
-    return xid;
-}
+DRAW_UNDER(lwlock, lwlock_acquire(lock, LWLOCK_EXCLUSIVE), lwlock_release(lock, LWLOCK_EXCLUSIVE))
+DRAW_UNDER(mutex, pthread_mutex_lock(lock), pthread_mutex_unlock(lock))
+DRAW_UNDER(tas, tas_acquire(lock), tas_release(lock))
+DRAW_UNDER(ticket, ticket_acquire(lock), ticket_release(lock))
+DRAW_UNDER(mcs, mcs_acquire(lock, queue_node(session)), mcs_release(lock, queue_node(session)))
 
 static void start_with_mutex(struct xact_manager *manager)
 {
+    pthread_mutexattr_t attributes;
+
     procarray_start(manager);
-    pthread_mutex_init(&((struct procarray *)manager)->draw_lock.mutex, NULL);
+    pthread_mutexattr_init(&attributes);
+    /* In a process with one thread, glibc would skip the atomics of a private mutex, and so flatter it. */
+    if (manager->config.sessions == 1)
+        pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutex_init(&((struct procarray *)manager)->draw_lock.mutex, &attributes);
+    pthread_mutexattr_destroy(&attributes);
 }
 
 PROCARRAY_DESIGN(THIS_BUILD(xact_pg_model), under_lwlock, procarray_start);

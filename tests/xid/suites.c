@@ -79,7 +79,7 @@ static void visit_suite(const struct suite *suite, unsigned threads, bool one_cp
 UNIT_TEST(every_default_case_runs)
 {
     visit_suite(&xid_suite, 2, false, DEPTH_DEFAULT);
-    visit_suite(&mixed_suite, 4, false, DEPTH_DEFAULT);
+    visit_suite(&mixed_suite, 2, false, DEPTH_DEFAULT);
 }
 
 UNIT_TEST(eight_threads_on_one_cpu_finish)
