@@ -150,14 +150,14 @@ static void expect_caught(enum flaw flaw, const char *symptom)
     fail_msg("no history showed '%s'; the last failure was '%s'", symptom, err.message);
 }
 
-UNIT_TEST(a_bare_fetch_add_loses_committed_rows)
+UNIT_TEST(a_bare_fetch_add_lets_rows_appear_in_a_snapshot)
 {
-    expect_caught(FLAW_BARE_FETCH_ADD, "for aborted, and then it committed");
+    expect_caught(FLAW_BARE_FETCH_ADD, "visible in a snapshot taken before it committed");
 }
 
-UNIT_TEST(plain_batches_let_rows_appear_in_a_snapshot)
+UNIT_TEST(plain_batches_lose_committed_rows)
 {
-    expect_caught(FLAW_PLAIN_BATCHES, "visible in a snapshot taken before it committed");
+    expect_caught(FLAW_PLAIN_BATCHES, "for aborted, and then it committed");
 }
 
 UNIT_TEST(each_other_rule_has_teeth)
@@ -179,8 +179,8 @@ int main(void)
         cmocka_unit_test(sound_kernels_pass_with_eight_threads_on_one_cpu),
         cmocka_unit_test(a_horizon_cannot_slip_past_a_snapshot_that_takes_no_lock),
         cmocka_unit_test(no_lease_is_taken_back_from_under_a_transaction),
-        cmocka_unit_test(a_bare_fetch_add_loses_committed_rows),
-        cmocka_unit_test(plain_batches_let_rows_appear_in_a_snapshot),
+        cmocka_unit_test(a_bare_fetch_add_lets_rows_appear_in_a_snapshot),
+        cmocka_unit_test(plain_batches_lose_committed_rows),
         cmocka_unit_test(each_other_rule_has_teeth),
     };
 
