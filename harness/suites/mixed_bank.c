@@ -131,6 +131,7 @@ static bool update_row(struct bank *bank, struct connection *teller, uint32_t ac
     if (outcome == UPDATE_NO_ROOM) {
         store_relaxed(&bank->page_full, true);
         sched_yield(); /* whoever holds the horizon may need this CPU */
+        teller->horizon = (uint32_t)xact_horizon(bank->manager);
     }
     return outcome == UPDATE_DONE;
 }

@@ -15,7 +15,7 @@
 #define TIME_SLICES_FACTOR 8u  /* threads that share a CPU meet only when one is preempted */
 #define OVERLAP_WANTED 0.75
 #define TRIES_FOR_OVERLAP 3u
-#define TRIES_FOR_PROGRESS 8u
+#define TRIES_FOR_PROGRESS 12u /* the window doubles each time */
 
 /* Latencies are counted in 32 steps to each doubling, up to 2^36 ns. */
 #define STEP_BITS 5

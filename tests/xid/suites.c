@@ -106,7 +106,7 @@ UNIT_TEST(only_successes_are_counted)
     assert_true(fabs(metric(&sample, "fairness") - 0.5) < 1e-6);
     assert_true(fabs(sample.real_ns * sample.items_per_second / 1e9 - 2) < 1e-6);
     job.context = NULL;
-    assert_false(contention_time(&team, &job, SAMPLE_NS, &sample, NULL, &err));
+    assert_false(contention_time(&team, &job, SAMPLE_NS / 100, &sample, NULL, &err));
 }
 
 static struct bank *audited_bank;
