@@ -4,16 +4,6 @@
 
 #include "cli/commands.h"
 
-#pragma weak command_run
-#pragma weak command_list
-#pragma weak command_visible
-#pragma weak command_inspect
-#pragma weak command_capture
-#pragma weak command_compare
-#pragma weak command_plot
-#pragma weak command_versus_postgres
-#pragma weak command_worker
-
 static const struct command {
     const char *name;
     command_fn *run;
@@ -57,7 +47,7 @@ static bool dispatch(int argc, const char **argv, struct error *err)
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(argv[1], commands[i].name) == 0 && commands[i].run != NULL) {
+        if (strcmp(argv[1], commands[i].name) == 0) {
             snprintf(title, sizeof title, "visbench %s", commands[i].name);
             argv[1] = title;
             return commands[i].run(argc - 1, argv + 1, err);
