@@ -64,7 +64,8 @@ bool multi_next_member(struct member_cursor *cursor, struct multi_member *member
     return false;
 }
 
-uint32_t multi_updater(const struct multixacts *multis, uint32_t multi, struct fault *fault)
+__attribute__((flatten)) uint32_t multi_updater(const struct multixacts *multis, uint32_t multi,
+                                                struct fault *fault)
 {
     struct member_cursor cursor = multi_members(multis, multi, fault);
     struct multi_member member;

@@ -5,8 +5,10 @@
 #include "page/fast_path.h"
 
 #include "hint/class.h"
+#include "mvcc/visibility_rule.h"
 #include "page/kernel.h"
 #include "page/oracles.h"
+#include "page/prefetch.h"
 
 ALWAYS_INLINE enum tuple_answer visit(const struct reader *reader, uint8_t *tuple, struct fault *fault)
 {
@@ -22,15 +24,30 @@ ALWAYS_INLINE enum tuple_answer visit(const struct reader *reader, uint8_t *tupl
     return visit_with(TUNED_ORACLE, reader, tuple, fault);
 }
 
-enum tuple_answer tuple_visit_tuned(const struct scan *scan, uint8_t *tuple, struct fault *fault)
+bool settle_lines(const struct scan *scan, uint8_t *page, const uint16_t *lines, size_t count,
+                  uint8_t *visible, struct fault *fault)
 {
-    return visit_with(TUNED_ORACLE, &scan->reader, tuple, fault);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *tuple = page + line_offset(page_line(page, lines[i]));
+        const enum tuple_answer answer = visit_with(TUNED_ORACLE, &scan->reader, tuple, fault);
+
+        if (answer == TUPLE_FAULT) {
+            fault->line = lines[i];
+            return false;
+        }
+        visible[lines[i] - 1] = (uint8_t)answer;
+    }
+    return true;
 }
 
-static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
-                     struct fault *fault)
+static int scan_page(const struct scan *scan, uint8_t *restrict page, const uint8_t *next_page,
+                     uint16_t *restrict lines, struct fault *fault)
 {
-    (void)next_page;
+    if (!page_skips_tests(page, scan->reader.snapshot)) {
+        struct page_prefetch prefetch = prefetch_begin(page, next_page);
+
+        prefetch_advance(&prefetch, PAGE_LINES_MAX);
+    }
     return scan_page_with(visit, &scan->reader, page, lines, fault);
 }
 

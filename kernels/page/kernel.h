@@ -28,5 +28,5 @@ const struct page_kernel *page_kernel_named(const char *name);
  */
 static inline bool vectors_repay(size_t tuples)
 {
-    return tuples > 6 && isa_preferred() != ISA_SCALAR;
+    return tuples > 10 && isa_preferred() != ISA_SCALAR;
 }

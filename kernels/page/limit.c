@@ -1,32 +1,48 @@
-/* The ceiling that the memory system sets: one load from each cache line that a scan must read, and no rule.
+/* What the memory system allows: a load from each cache line that a scan must read, prefetched, and no rule.
  */
 #include "page/kernel.h"
+#include "page/prefetch.h"
 
-#define LINE_BYTES 64u
+static unsigned touch_line_pointers(const uint8_t *page)
+{
+    unsigned sum = 0;
+
+    for (unsigned at = 0; at < load_u16(page + PAGE_LOWER_AT); at += PREFETCH_BYTES)
+        sum += page[at];
+    return sum;
+}
+
+static unsigned touch_tuples(const uint8_t *page, const uint8_t *next_page)
+{
+    const unsigned count = page_line_count(page);
+    unsigned sum = 0;
+
+    if (count >= DENSE_LINES) {
+#pragma GCC unroll 8
+        for (unsigned at = 0; at < PAGE_BYTES; at += PREFETCH_BYTES) {
+            __builtin_prefetch((next_page != NULL ? next_page : page) + at);
+            sum += page[at];
+        }
+        return sum;
+    }
+    struct page_prefetch prefetch = prefetch_begin(page, next_page);
+
+    for (unsigned line = 1; line <= count; line++) {
+        prefetch_advance(&prefetch, line);
+        sum += page[line_offset(page_line(page, line)) % PAGE_BYTES];
+    }
+    return sum;
+}
 
 static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
                      struct fault *fault)
 {
-    const unsigned count = page_line_count(page);
-    const unsigned upper = load_u16(page + PAGE_UPPER_AT);
-    unsigned sum = 0;
+    const bool untested = page_skips_tests(page, scan->reader.snapshot);
 
-    (void)next_page;
     (void)fault;
-    for (unsigned at = 0; at < PAGE_HEADER_BYTES + count * 4; at += LINE_BYTES)
-        sum += page[at];
-    if (page_skips_tests(page, scan->reader.snapshot)) {
-        /* The line pointers are all that such a page needs. */
-    } else if (count * LINE_BYTES >= PAGE_BYTES - upper) {
-#pragma GCC unroll 8
-        for (unsigned at = PAGE_BYTES; at > upper; at -= LINE_BYTES)
-            sum += page[at - 1];
-    } else {
-#pragma GCC unroll 4
-        for (unsigned line = 1; line <= count; line++)
-            sum += page[line_offset(page_line(page, line)) % PAGE_BYTES];
-    }
-    lines[0] = (uint16_t)sum;
+    if (untested)
+        prefetch_line_pointers(page, next_page);
+    lines[0] = (uint16_t)(untested ? touch_line_pointers(page) : touch_tuples(page, next_page));
     return 1;
 }
 

@@ -4,8 +4,10 @@
  * Hints are listed too, so the loop makes no call and no branch on a single tuple.
  */
 #include "page/fast_path.h"
-#include "page/kernel.h"
 #include "page/parts_vec.h"
+#include "page/prefetch.h"
+#include "page/rivals.h"
+#include "page/settled_vec.h"
 
 /* One side of the rule: the inserter's or the deleter's. */
 struct side {
@@ -15,14 +17,17 @@ struct side {
     struct column_memory *memory;
 };
 
-/* Of the asked lanes, those whose XID committed before the snapshot. Adds to *hints and *rare. */
+/*
+ * Of the asked lanes, those whose XID committed before the snapshot. Adds to *hints and *rare. Here and
+ * below, a step that the page has needed once is not skipped again: that branch would be mispredicted.
+ */
 ALWAYS_INLINE vmask took_effect(const struct vector_scan *scan, struct side side, vec xids, vec infomask,
                                 vmask asked, vec *hints, vmask *rare)
 {
     const vmask ended = vec_ended(&scan->filter, &side.memory->filter, xids, asked, rare);
     const vmask unhinted = vec_has_none(asked, infomask, side.commit_hint);
 
-    if (!mask_any(unhinted))
+    if (side.memory->clog.xid_count == 0 && !mask_any(unhinted))
         return ended;
     vec_set_aside_own(scan, xids, unhinted, rare);
     if (side.unusual != 0)
@@ -47,7 +52,7 @@ ALWAYS_INLINE vmask visible_lanes(struct vector_scan *scan, vec xmin, vec xmax, 
         mask_or(frozen, took_effect(scan, inserter, xmin, infomask, undecided, hints, rare));
     const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
 
-    if (!mask_any(has_xmax))
+    if (scan->xmaxes.clog.xid_count == 0 && !mask_any(has_xmax))
         return inserted;
     const vmask unusual = vec_unusual_xmax(infomask, has_xmax);
 
@@ -56,91 +61,107 @@ ALWAYS_INLINE vmask visible_lanes(struct vector_scan *scan, vec xmin, vec xmax, 
         inserted, took_effect(scan, deleter, xmax, infomask, mask_without(has_xmax, unusual), hints, rare));
 }
 
-/* Rare tuples stand in lines[] as if visible. Takes out those that are not. */
-static NEVER_INLINE int settle_rare(const struct scan *scan, uint8_t *page, const uint16_t *rare,
-                                    size_t rare_count, uint16_t *lines, size_t count, struct fault *fault)
+/* A scan of one page, under way. */
+struct progress {
+    uint8_t *page;
+    size_t count;
+    const uint32_t *offsets;
+    uint16_t *lines;
+    size_t found;
+    size_t next; /* the index of the first line not yet judged */
+    struct page_prefetch prefetch;
+};
+
+ALWAYS_INLINE void finish_vector(struct progress *at, vmask visible)
 {
-    bool hidden[PAGE_LINES_MAX + 1] = {false};
-    size_t kept = 0;
-
-    for (size_t i = 0; i < rare_count; i++) {
-        const enum tuple_answer answer =
-            tuple_visit_tuned(scan, page + line_offset(page_line(page, rare[i])), fault);
-
-        if (answer == TUPLE_FAULT) {
-            fault->line = rare[i];
-            return -1;
-        }
-        hidden[rare[i]] = answer == TUPLE_HIDDEN;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const uint16_t line = lines[i];
-
-        lines[kept] = line;
-        kept += !hidden[line];
-    }
-    return (int)kept;
+    mask_store_numbers(at->lines + at->found, (unsigned)at->next + 1, visible);
+    at->found += mask_count(visible);
+    at->next += vec_lanes();
+    prefetch_advance(&at->prefetch, at->next);
 }
 
-static int list_normal_lines(const uint8_t *page, size_t count, uint16_t *lines)
+/* Stops at the first vector that needs the whole rule. */
+ALWAYS_INLINE void scan_settled(struct progress *at, uint32_t oldest_running)
 {
-    size_t found = 0;
+    const struct hint_words words = hint_words;
 
-    for (size_t first = 0; first < count; first += vec_lanes()) {
-        const vmask normal = vec_normal_lines(page, first, count);
+    while (at->next < at->count) {
+        const vmask normal = vec_normal_lines(at->page, at->next, at->count);
+        vec xmin, xmax, infomask;
 
-        mask_store_numbers(lines + found, (unsigned)first + 1, normal);
-        found += mask_count(normal);
+        vec_load_headers(at->page, at->offsets + at->next, &xmin, &xmax, &infomask);
+        if (mask_any(vec_unsettled(normal, words, oldest_running, xmin, xmax, infomask)))
+            return;
+        finish_vector(at, vec_settled_visible(normal, words, infomask));
     }
-    return (int)found;
 }
 
-static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
-                     struct fault *fault)
+ALWAYS_INLINE int scan_rest(struct progress *at, const struct scan *scan, struct fault *fault)
 {
-    const size_t count = page_line_count(page);
-
-    (void)next_page;
-    if (page_skips_tests(page, scan->reader.snapshot))
-        return list_normal_lines(page, count, lines);
-
     struct vector_scan copy = vector_scan_of(scan);
-    _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
     uint32_t updates[PAGE_LINES_ROOM]; /* a tuple's offset above its new infomask */
     uint16_t rare_lines[PAGE_LINES_ROOM];
-    size_t found = 0, update_count = 0, rare_count = 0;
+    uint8_t
+        answers[PAGE_LINES_ROOM]; /* from the first rare tuple on, line numbers wait for the scalar rule */
+    size_t update_count = 0, rare_count = 0, first_waiting = at->count;
 
-    find_tuples(page, count, offsets);
-    for (size_t first = 0; first < count; first += vec_lanes()) {
+    while (at->next < at->count) {
+        const vmask normal = vec_normal_lines(at->page, at->next, at->count);
         vec xmin, xmax, infomask;
         vec hints = vec_splat(0);
         vmask rare = mask_first(0);
 
-        vec_load_headers(page, offsets + first, &xmin, &xmax, &infomask);
-        vmask visible =
-            visible_lanes(&copy, xmin, xmax, infomask, vec_normal_lines(page, first, count), &hints, &rare);
+        vec_load_headers(at->page, at->offsets + at->next, &xmin, &xmax, &infomask);
+        const vmask visible = visible_lanes(&copy, xmin, xmax, infomask, normal, &hints, &rare);
         const vmask hinted = mask_without(vec_has_any(ALL_LANES, hints, UINT16_MAX), rare);
 
-        if (mask_any(hinted)) {
-            const vec place = vec_shift_left(vec_load(offsets + first), 16);
+        if (update_count > 0 || mask_any(hinted)) {
+            const vec place = vec_shift_left(vec_load(at->offsets + at->next), 16);
 
             vec_store_chosen(updates + update_count,
                              vec_or(vec_or(place, hints), vec_bits(infomask, UINT16_MAX)), hinted);
             update_count += mask_count(hinted);
         }
-        if (UNLIKELY(mask_any(rare))) {
-            mask_store_numbers(rare_lines + rare_count, (unsigned)first + 1, rare);
-            rare_count += mask_count(rare);
-            visible = mask_or(visible, rare);
+        if (LIKELY(rare_count == 0 && !mask_any(rare))) {
+            finish_vector(at, visible);
+            continue;
         }
-        mask_store_numbers(lines + found, (unsigned)first + 1, visible);
-        found += mask_count(visible);
+        /* Where a page starts with nothing but rare tuples, vectors only add work. */
+        if (at->next == 0 && !mask_any(mask_without(normal, rare)))
+            return page_fast_path.scan(scan, at->page, NULL, at->lines, fault);
+        first_waiting = min_u64(first_waiting, at->next);
+        vec_store_bytes(answers + at->next, vec_where(visible, 1));
+        mask_store_numbers(rare_lines + rare_count, (unsigned)at->next + 1, rare);
+        rare_count += mask_count(rare);
+        at->next += vec_lanes();
+        prefetch_advance(&at->prefetch, at->next);
     }
 #pragma GCC unroll 4
     for (size_t i = 0; i < update_count; i++)
-        tuple_set_infomask(page + load_u16((uint8_t *)&updates[i] + 2), load_u16((uint8_t *)&updates[i]));
-    return rare_count == 0 ? (int)found
-                           : settle_rare(scan, page, rare_lines, rare_count, lines, found, fault);
+        tuple_set_infomask(at->page + load_u16((uint8_t *)&updates[i] + 2), load_u16((uint8_t *)&updates[i]));
+    if (rare_count > 0 && !settle_lines(scan, at->page, rare_lines, rare_count, answers, fault))
+        return -1;
+    for (at->next = first_waiting; at->next < at->count;)
+        finish_vector(at, vec_has_any(ALL_LANES, vec_load_bytes(answers + at->next), 1));
+    return (int)at->found;
+}
+
+static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
+                     struct fault *fault)
+{
+    _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
+    struct progress at = {.page = page, .count = page_line_count(page), .offsets = offsets, .lines = lines};
+
+    if (page_skips_tests(page, scan->reader.snapshot)) {
+        prefetch_line_pointers(page, next_page);
+        while (at.next < at.count)
+            finish_vector(&at, vec_normal_lines(page, at.next, at.count));
+        return (int)at.found;
+    }
+    at.prefetch = prefetch_begin(page, next_page);
+    find_tuples(page, at.count, offsets);
+    scan_settled(&at, scan->filter.xmin);
+    return at.next >= at.count ? (int)at.found : scan_rest(&at, scan, fault);
 }
 
 const struct page_kernel VEC_SYMBOL(page_masked) = {VEC_KERNEL_ID("masked"), SCAN_NEEDS_LOOKUP, scan_page};

@@ -116,7 +116,7 @@ ALWAYS_INLINE vmask vec_ended(const struct running_filter *filter, struct stretc
 {
     const vmask recent = vec_less_signed(asked, vec_splat(NO_OFFSET), vec_minus(xids, filter->xmin));
 
-    if (!mask_any(recent))
+    if (near->xid_count == 0 && !mask_any(recent))
         return asked;
     if (UNLIKELY(!stretch_covers(near, xids, recent)))
         return mask_without(asked, vec_search_filter(filter, near, xids, recent, rare));
