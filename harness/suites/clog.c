@@ -39,6 +39,17 @@ static size_t footprint(const struct task *task)
                : (size_t)task_scene(task)->logs.clog.page_count * SLRU_PAGE_BYTES;
 }
 
+/* Random reads would take longer than a sample to do this themselves. */
+static void rewarm(const struct kernel_input *input, const struct suite_options *options)
+{
+    const struct clog *clog = &input->scenes[0].logs.clog;
+    const size_t bytes = (size_t)clog->page_count * SLRU_PAGE_BYTES;
+    const size_t newest = min_u64(bytes, bytes_beyond_caches(options) / 4);
+
+    if (input->settings.data == DATA_DRAWN_XIDS)
+        warm_cache(clog->bits + bytes - newest, newest);
+}
+
 /* Commits the newest XIDs over and over: a writer's locks and stores, while the answers stay as checked. */
 static void commit(struct task *task, uint64_t turn)
 {
@@ -171,6 +182,6 @@ static void list_cases(const struct suite_options *options, case_sink_fn *add, v
 }
 
 const struct kernel_family clog_family = {
-    .kernel = kernel_at, .run = run, .footprint = footprint, .commit = commit};
+    .kernel = kernel_at, .run = run, .footprint = footprint, .rewarm = rewarm, .commit = commit};
 
 DEFINE_KERNEL_SUITE(clog);

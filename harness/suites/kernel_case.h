@@ -27,6 +27,7 @@ struct kernel_case {
     uint32_t view_units;           /* pages, or drawn XIDs; 0 for all of a scene's */
     uint32_t view_count;           /* for DATA_DRAWN_XIDS */
     uint32_t lookups_per_snapshot; /* if set, preparation is timed too, once for so many lookups */
+    bool steady;                   /* `auto` is told to expect endless lookups, not one view's */
     bool single;                   /* one XID a call */
     bool huge_pages;               /* under clog */
     bool with_writer;              /* one thread commits while the others read */

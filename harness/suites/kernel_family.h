@@ -35,6 +35,8 @@ struct kernel_family {
     size_t (*run)(struct task *task);
     /* The kernel's memory, if that is not what bytes() says. May be NULL. */
     size_t (*footprint)(const struct task *task);
+    /* Before a sample, brings back into the caches what the last rival pushed out. May be NULL. */
+    void (*rewarm)(const struct kernel_input *input, const struct suite_options *options);
     /* One commit by the writer of a with_writer case. May be NULL. */
     void (*commit)(struct task *task, uint64_t turn);
 };

@@ -118,6 +118,8 @@ bool kernel_suite_sample(void *opened, size_t kernel, uint64_t duration_ns, stru
 
     if (!bench_select(bench, kernel, err))
         return false;
+    if (bench->family->rewarm != NULL)
+        bench->family->rewarm(&bench->input, bench->options);
     readers.team.size--;
     readers.team.run = run_beside_writer;
     first->prepare_ns = first->prepared_items = first->prepare_count = 0;

@@ -14,7 +14,9 @@ static struct snapshot_request request_for(struct task *task, const struct scene
     return (struct snapshot_request){
         .snapshot = &scene->snapshot,
         .subtrans = &scene->logs.subtrans,
-        .expected_lookups = settings->lookups_per_snapshot > 0 ? settings->lookups_per_snapshot : task->items,
+        .expected_lookups = settings->lookups_per_snapshot > 0 ? settings->lookups_per_snapshot
+                            : settings->steady                 ? UINT32_MAX
+                                                               : task->items,
         .one_at_a_time = settings->single,
         .backend = &task->backend,
     };

@@ -21,6 +21,7 @@ static struct case_draft draft_lookups(uint32_t running, uint32_t window, bool s
                      .scene_count = window <= 1u << 16 ? 16 : 2,
                      .view_units = SWEEP_LOOKUPS,
                      .view_count = 32,
+                     .steady = true,
                      .single = single},
     };
 
@@ -54,6 +55,7 @@ static void add_headline(const struct case_list *list, const char *name, uint32_
     draft_name(&draft, "%s", name);
     draft.bench.info.headline = true;
     draft.bench.threads = window == 1024 && !single ? THREADS_SWEEP_KEY : THREADS_ONE;
+    draft.settings.steady = false;
     draft.settings.view_units = HEADLINE_LOOKUPS;
     draft.settings.scene_count = draft.settings.view_count = 4;
     case_add(list, draft);

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "api/private.h"
-#include "clog/kernel.h"
+#include "clog/parts.h"
 #include "mvcc/xid.h"
-#include "page/kernel.h"
+#include "page/rivals.h"
 
 #define KERNEL_ALIGN 64u
 
@@ -67,7 +67,7 @@ struct vis_snapshot *vis_snapshot_prepare(const struct vis_snapshot_data *data, 
     const struct snapshot snapshot = {data->xmin,   data->xmax,         data->xip,        data->xip_count,
                                       data->subxip, data->subxip_count, data->overflowed, data->in_recovery};
     /* The calls that the snapshot is not for get kernels that cost nothing to prepare. */
-    const struct page_kernel *pages = use == VIS_FOR_PAGES ? page_kernel_named("auto") : page_kernels[0];
+    const struct page_kernel *pages = use == VIS_FOR_PAGES ? &page_auto : &page_reference;
     struct scan_request scan = {{&snapshot, &logs->logs, import_own(own)}, expected, NULL};
     struct snapshot_request lookups = {.snapshot = &snapshot,
                                        .subtrans = &logs->logs.subtrans,
@@ -110,7 +110,7 @@ void vis_xids_running(const struct vis_snapshot *snapshot, const uint32_t *xids,
 
 uint8_t vis_xid_committed(const struct vis_snapshot *snapshot, uint32_t xid)
 {
-    return clog_auto.read_one(&snapshot->clog, xid);
+    return clog_read_flat(&snapshot->clog, xid);
 }
 
 void vis_xids_committed(const struct vis_snapshot *snapshot, const uint32_t *xids, size_t count,

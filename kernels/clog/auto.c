@@ -1,12 +1,20 @@
-/* Picks a reader for each batch, from how near each other its XIDs are and how large the log is. */
+/* Gathers only where they are fast, and prefetches only where a batch is likely to miss the caches. */
 #include "clog/parts.h"
 #include "clog/rivals.h"
 
 static void read_batch(const struct clog_reader *reader, const uint32_t *xids, size_t count,
                        uint8_t *committed)
 {
-    (cpu_gathers_fast() ? PREFERRED_BUILD(clog_gather) : PREFERRED_BUILD(clog_flat))
-        ->read(reader, xids, count, committed);
+    const bool scattered = clog_outgrows_caches(&reader->logs->clog) && count > 0 &&
+                           (xids[0] ^ xids[count / 2]) >= CLOG_XIDS_PER_PAGE / 32;
+    const struct clog_kernel *kernel;
+
+    if (scattered)
+        kernel = cpu_gathers() == GATHERS_SLOW ? PREFERRED_BUILD(clog_flat_prefetch)
+                                               : PREFERRED_BUILD(clog_gather_prefetch);
+    else
+        kernel = cpu_gathers() == GATHERS_FAST ? PREFERRED_BUILD(clog_gather) : PREFERRED_BUILD(clog_flat);
+    kernel->read(reader, xids, count, committed);
 }
 
 const struct clog_kernel clog_auto = {{"auto", ISA_SCALAR}, read_batch, clog_read_flat};

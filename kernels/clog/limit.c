@@ -10,6 +10,8 @@ static inline uint8_t read_one(const struct clog_reader *reader, uint32_t xid)
 static void read_batch(const struct clog_reader *reader, const uint32_t *xids, size_t count,
                        uint8_t *restrict committed)
 {
+    if (clog_outgrows_caches(&reader->logs->clog))
+        prefetch_statuses(&reader->logs->clog, xids, count);
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         committed[i] = read_one(reader, xids[i]);

@@ -34,6 +34,11 @@ ALWAYS_INLINE void read_each(clog_read_one_fn *read_one, const struct clog_reade
         committed[i] = read_one(reader, xids[i]);
 }
 
+static inline bool clog_outgrows_caches(const struct clog *clog)
+{
+    return clog->page_count > (24u << 20) / SLRU_PAGE_BYTES;
+}
+
 /* Starts a whole batch's cache misses at once. A prefetch outside the log does no harm. */
 ALWAYS_INLINE void prefetch_statuses(const struct clog *clog, const uint32_t *xids, size_t count)
 {

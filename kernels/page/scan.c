@@ -6,7 +6,7 @@
 #define WINDOW_PER_TUPLE 1024u
 /* reading pg_subtrans is less so. */
 #define OVERFLOWED_WINDOW_PER_TUPLE 16u
-#define EXACT_WINDOW_MAX (1u << 24)
+#define EXACT_WINDOW_MAX (1u << 27)
 #define FOLDED_BITS_PER_XID 256u
 
 static bool affords_exact(const struct scan_request *request)

@@ -6,6 +6,8 @@
 #if defined(__aarch64__)
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#else
+#include <cpuid.h>
 #endif
 
 struct cpu_traits cpu_traits;
@@ -26,6 +28,19 @@ static bool gathers_throttled(void)
     return !unthrottled;
 }
 
+static enum gather_speed gather_speed(void)
+{
+    const unsigned zen_5 = 0x1A;
+    unsigned signature = 0, unused;
+
+    if (__builtin_cpu_is("intel"))
+        return gathers_throttled() ? GATHERS_SLOW : GATHERS_FAST;
+    __get_cpuid(1, &signature, &unused, &unused, &unused);
+    const unsigned family = (signature >> 8 & 0xF) + (signature >> 20 & 0xFF);
+
+    return __builtin_cpu_is("amd") && family >= zen_5 ? GATHERS_FAIR : GATHERS_SLOW;
+}
+
 __attribute__((constructor)) static void detect(void)
 {
     __builtin_cpu_init();
@@ -39,7 +54,7 @@ __attribute__((constructor)) static void detect(void)
     cpu_traits.preferred = cpu_traits.available[ISA_AVX512] ? ISA_AVX512
                            : cpu_traits.available[ISA_AVX2] ? ISA_AVX2
                                                             : ISA_SCALAR;
-    cpu_traits.gathers_fast = __builtin_cpu_is("intel") && !gathers_throttled();
+    cpu_traits.gathers = gather_speed();
 }
 #else
 __attribute__((constructor)) static void detect(void)
@@ -54,7 +69,8 @@ __attribute__((constructor)) static void detect(void)
     cpu_traits.preferred = cpu_traits.available[ISA_SVE] && (prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK) > 16
                                ? ISA_SVE
                                : ISA_NEON;
-    cpu_traits.gathers_fast = cpu_traits.preferred == ISA_SVE;
+    /* NEON's stand-in for a gather is plain loads. */
+    cpu_traits.gathers = GATHERS_FAIR;
 }
 #endif
 

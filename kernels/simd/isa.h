@@ -16,11 +16,17 @@ enum isa {
 
 const char *isa_name(enum isa isa);
 
+enum gather_speed {
+    GATHERS_SLOW, /* no better than a scalar loop */
+    GATHERS_FAIR, /* better than that, but not than vectors around plain loads */
+    GATHERS_FAST,
+};
+
 /* Filled in before main(), then only read. */
 extern struct cpu_traits {
     bool available[ISA_COUNT];
     enum isa preferred;
-    bool gathers_fast;
+    enum gather_speed gathers;
 } cpu_traits;
 
 /* Whether the CPU has it and the OS saves its registers. */
@@ -35,10 +41,9 @@ static inline enum isa isa_preferred(void)
     return cpu_traits.preferred;
 }
 
-/* Whether a gather instruction beats one load per lane here. */
-static inline bool cpu_gathers_fast(void)
+static inline enum gather_speed cpu_gathers(void)
 {
-    return cpu_traits.gathers_fast;
+    return cpu_traits.gathers;
 }
 
 /* What every family's table says of a kernel. */

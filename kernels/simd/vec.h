@@ -93,7 +93,7 @@ ALWAYS_INLINE vec vec_read_words(const void *table, uint32_t word_count, vec ind
     if (!mask_any(vec_at_least(wanted, vec_minus(index, *start), reach)))
         return vec_permute((const uint8_t *)table + (size_t)*start * 4, vec_minus(index, *start));
     index = vec_keep(wanted, index);
-    return cpu_gathers_fast() ? vec_gather(table, index) : vec_fetch(table, index);
+    return cpu_gathers() == GATHERS_SLOW ? vec_fetch(table, index) : vec_gather(table, index);
 }
 
 /*

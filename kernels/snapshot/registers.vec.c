@@ -3,7 +3,7 @@
 #include "snapshot/parts_vec.h"
 #include "snapshot/window_map.h"
 
-#define TABLES_MAX 8u
+#define TABLES_MAX 8u /* 1,024 XIDs even with 128-bit tables */
 
 ALWAYS_INLINE vec pick(vec index, uint32_t tables_each, vec low, vec high)
 {

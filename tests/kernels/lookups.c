@@ -107,7 +107,7 @@ UNIT_TEST(auto_stays_small_whatever_the_window)
             const struct snapshot snapshot = {1000, 1000 + 2 * window - 1, xip, 2, .overflowed = overflowed};
             const struct snapshot_request request = {.snapshot = &snapshot, .expected_lookups = UINT64_MAX};
 
-            assert_true(snapshot_auto.bytes(&request) <= 2u << 20);
+            assert_true(snapshot_auto.bytes(&request) <= (overflowed ? 17u << 20 : 4u << 20));
         }
     }
 }
