@@ -123,13 +123,16 @@ static const struct row *fastest(const struct contest *contest, const struct row
     return best;
 }
 
+#define SAME_CODE_RATIO 0.97
+
 struct standing contest_standing(const struct contest *contest, enum quantity time)
 {
     const struct row *left_out = contest_row(contest, "auto");
     const struct row *best_rival = fastest(contest, left_out, time);
 
     /* `auto` is mostly one of the others under another name, and would tie with it for ever. */
-    if (best_rival == NULL || row_is_yardstick(best_rival) || clearly_faster(left_out, best_rival, time))
+    if (best_rival == NULL || row_is_yardstick(best_rival) ||
+        (left_out != NULL && left_out->median[time] < SAME_CODE_RATIO * best_rival->median[time]))
         left_out = NULL;
 
     struct standing standing = {.leader = fastest(contest, left_out, time), .algorithm_wins = true};

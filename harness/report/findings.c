@@ -122,8 +122,11 @@ static const char *winner_name(struct pool *pool, struct standing standing, bool
 {
     if (standing.leader == NULL || !standing.algorithm_wins)
         return NULL;
-    return by_algorithm || standing.tied.count > 0 ? row_algorithm(pool, standing.leader)
-                                                   : standing.leader->kernel;
+    if (by_algorithm)
+        return row_algorithm(pool, standing.leader);
+    /* The algorithm's bare name would be taken for its scalar build. */
+    return standing.tied.count > 0 ? pool_printf(pool, "%s-*", row_algorithm(pool, standing.leader))
+                                   : standing.leader->kernel;
 }
 
 /* Such as "bitmap on a and b; hash on c". Empty if no case had rivals. */
@@ -263,7 +266,7 @@ static const char *reigns_text(struct pool *pool, const struct reigns *reigns)
     return text;
 }
 
-static bool find_crossover(struct document *doc, const char *title, const struct run_case *points,
+static void find_crossover(struct document *doc, const char *title, const struct run_case *points,
                            size_t count)
 {
     struct pool *pool = &doc->pool;
@@ -272,7 +275,7 @@ static bool find_crossover(struct document *doc, const char *title, const struct
     const char *text = reigns_text(pool, &steady), *charged = reigns_text(pool, &one_scan);
 
     if (!steady.contested)
-        return false;
+        return;
     const struct contest *turn = steady.items[steady.count - 1].first;
     const struct row *winner = contest_standing(turn, Q_TIME).leader;
     const double lookups = break_even(turn->baseline, winner);
@@ -286,16 +289,13 @@ static bool find_crossover(struct document *doc, const char *title, const struct
                            one_scan.count > 0 ? charged : "none clearly wins");
     document_item(doc, "%s%s, by %s: %s.", title, on_threads(pool, turn->threads),
                   axis_subject(pool, points->y_name[0] != '\0' ? points->y_name : points->x_name), text);
-    return true;
 }
 
-/* A map would take a sentence for each x, so this tells of its middle one, or the next with a crossover. */
+/* A sentence for each x of the map that has a crossover along y. */
 static void find_map_crossover(struct document *doc, const struct sweep *sweep)
 {
-    const struct run_case *from = &sweep->points[sweep->count / 2], *end = sweep->points + sweep->count;
+    const struct run_case *from = sweep->points, *end = sweep->points + sweep->count;
 
-    while (from > sweep->points && from[-1].x == from->x)
-        from--;
     for (const struct run_case *to = from; from < end; from = to) {
         const char *title =
             pool_printf(&doc->pool, "%s at %s %s", sweep->title, format_on_axis(from->x_name, from->x).text,
@@ -303,8 +303,7 @@ static void find_map_crossover(struct document *doc, const struct sweep *sweep)
 
         while (to < end && to->x == from->x)
             to++;
-        if (find_crossover(doc, title, from, (size_t)(to - from)))
-            return;
+        find_crossover(doc, title, from, (size_t)(to - from));
     }
 }
 

@@ -206,12 +206,14 @@ static void write_models(struct document *doc, const struct run *run)
 {
     struct table table =
         TABLE(doc, "<case", "<model", "server ns", "model ns", "<model's time over server's");
+    const bool server_is_15 = starts_with(run_text(run, &doc->pool, "postgres.version"), "15");
 
     for (const struct row *row = run->rows; row < run->rows + run->row_count; row++) {
         const struct contest *contest = case_contest(row->of, row->threads);
         const struct row *server = contest_row(contest, "postgres");
+        const bool as_15 = server_is_15 && contest_row(contest, "pg-model-15") != NULL;
 
-        if (server == NULL || !starts_with(row->kernel, "pg-model"))
+        if (server == NULL || !same_text(row->kernel, as_15 ? "pg-model-15" : "pg-model"))
             continue;
         table_add(&table, contest_title(&doc->pool, contest));
         table_add(&table, row->kernel);

@@ -158,7 +158,7 @@ static void add_subtrans_sweep(const struct case_list *list, bool overflowed)
 {
     static struct kernel_choice few = {
         .left_out = " reference pg-model-15 binary binary-branchless binary-blocked hash "
-                    "cuckoo bitmap-registers csn limit-copy "};
+                    "cuckoo csn limit-copy "};
     const char *const name = overflowed ? "subtrans-overflow" : "subtrans-listed";
 
     for (uint32_t window = 1u << 11; window <= 1u << 22; window *= 2) {

@@ -1,7 +1,12 @@
 #include "postgres/versus/backend.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define EXIT_WAIT_MS 2000
 
 PGconn *backend_open(const char *conninfo, unsigned cpu, struct error *err)
 {
@@ -49,4 +54,15 @@ static bool take_answer(void *context, const uint8_t *data, size_t size, struct 
 bool backend_receive(PGconn *backend, void *answer, size_t size, struct error *err)
 {
     return server_receive(backend, take_answer, &(struct answer){answer, size}, err);
+}
+
+void backend_close(PGconn *backend)
+{
+    if (backend == NULL)
+        return;
+    struct pollfd ending = {.fd = (int)syscall(SYS_pidfd_open, PQbackendPID(backend), 0), .events = POLLIN};
+
+    PQfinish(backend);
+    poll(&ending, 1, EXIT_WAIT_MS);
+    close(ending.fd);
 }

@@ -101,7 +101,7 @@ static bool time_step(const char *conninfo, const struct plan *plan, struct step
     done = done && plan_time_step(plan, &step, repetition, rows, err) &&
            server_run(server.backends[0], "CHECKPOINT", err);
     while (server.count > 0)
-        PQfinish(server.backends[--server.count]);
+        backend_close(server.backends[--server.count]);
     return done;
 }
 

@@ -68,7 +68,7 @@ static bool repeat(void *context, struct recorder *recorder, unsigned repetition
             going = run_record(recorder, &rows[row], err);
         }
     }
-    PQfinish(versus->backend);
+    backend_close(versus->backend);
     return going;
 }
 
@@ -89,7 +89,7 @@ static bool build_inputs(const struct versus *versus, struct error *err)
     PGconn *builder = server_connect(versus->clusters->tables, err);
     const bool built = builder != NULL && server_inputs_build(builder, versus->plan, err);
 
-    PQfinish(builder);
+    backend_close(builder);
     return built;
 }
 
