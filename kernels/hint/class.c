@@ -1,7 +1,6 @@
 #include "hint/class.h"
 
 struct hint_meaning hint_meanings[HINT_MEANINGS];
-struct hint_words hint_words;
 
 __attribute__((constructor)) static void fill_hint_meanings(void)
 {
@@ -16,13 +15,5 @@ __attribute__((constructor)) static void fill_hint_meanings(void)
             .visible = class == HINT_LIVE,
             .class = (uint8_t) class,
         };
-    }
-    for (unsigned bit = 0; bit < 32; bit++) {
-        const struct hint_meaning *meaning = hint_meaning_of(bit << HINT_WORD_SHIFT);
-
-        hint_words.xmin_matters |= meaning->xmin_matters & 1u << bit;
-        hint_words.xmax_matters |= meaning->xmax_matters & 1u << bit;
-        hint_words.unsettled |= meaning->unsettled & 1u << bit;
-        hint_words.visible |= (uint32_t)meaning->visible << bit;
     }
 }

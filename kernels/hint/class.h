@@ -36,19 +36,8 @@ struct hint_meaning {
 #define HINT_BITS_SHIFT 4
 #define HINT_MEANINGS 512u
 
-/* For tuples with no lock bits, five bits decide. Here each meaning is a word with a bit for each case. */
-#define HINT_WORD_SHIFT 8
-
-struct hint_words {
-    uint32_t xmin_matters;
-    uint32_t xmax_matters;
-    uint32_t unsettled;
-    uint32_t visible;
-};
-
 /* Filled in before main(). */
 extern struct hint_meaning hint_meanings[HINT_MEANINGS];
-extern struct hint_words hint_words;
 
 static inline const struct hint_meaning *hint_meaning_of(unsigned infomask)
 {

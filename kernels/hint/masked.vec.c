@@ -5,12 +5,11 @@
 
 ALWAYS_INLINE vec classify(vec infomask)
 {
-    const vmask legacy_lock =
-        vec_is(ALL_LANES, vec_bits(infomask, INFO_LEGACY_LOCK_BITS), INFO_EXCLUSIVE_LOCK);
+    const vmask legacy_lock = vec_bits_are(ALL_LANES, infomask, INFO_LEGACY_LOCK_BITS, INFO_EXCLUSIVE_LOCK);
     const vmask no_deleter =
         mask_or(legacy_lock, vec_has_any(ALL_LANES, infomask, INFO_XMAX_INVALID | INFO_LOCK_ONLY));
     const vmask deleted =
-        vec_is(ALL_LANES, vec_bits(infomask, INFO_XMAX_COMMITTED | INFO_XMAX_IS_MULTI), INFO_XMAX_COMMITTED);
+        vec_bits_are(ALL_LANES, infomask, INFO_XMAX_COMMITTED | INFO_XMAX_IS_MULTI, INFO_XMAX_COMMITTED);
 
     _Static_assert(HINT_UNSETTLED == 0, "vec_where() leaves 0");
     return vec_select(vec_has_none(ALL_LANES, infomask, INFO_XMIN_COMMITTED),

@@ -46,7 +46,7 @@ ALWAYS_INLINE vmask visible_lanes(struct vector_scan *scan, vec xmin, vec xmax, 
 {
     const struct side inserter = {INFO_XMIN_COMMITTED, INFO_XMIN_INVALID, INFO_MOVED, &scan->xmins};
     const struct side deleter = {INFO_XMAX_COMMITTED, INFO_XMAX_INVALID, 0, &scan->xmaxes};
-    const vmask frozen = vec_is(normal, vec_bits(infomask, INFO_XMIN_FROZEN), INFO_XMIN_FROZEN);
+    const vmask frozen = vec_bits_are(normal, infomask, INFO_XMIN_FROZEN, INFO_XMIN_FROZEN);
     const vmask undecided = vec_has_none(normal, infomask, INFO_XMIN_INVALID);
     const vmask inserted =
         mask_or(frozen, took_effect(scan, inserter, xmin, infomask, undecided, hints, rare));
@@ -83,16 +83,14 @@ ALWAYS_INLINE void finish_vector(struct progress *at, vmask visible)
 /* Stops at the first vector that needs the whole rule. */
 ALWAYS_INLINE void scan_settled(struct progress *at, uint32_t oldest_running)
 {
-    const struct hint_words words = hint_words;
-
     while (at->next < at->count) {
         const vmask normal = vec_normal_lines(at->page, at->next, at->count);
         vec xmin, xmax, infomask;
 
         vec_load_headers(at->page, at->offsets + at->next, &xmin, &xmax, &infomask);
-        if (mask_any(vec_unsettled(normal, words, oldest_running, xmin, xmax, infomask)))
+        if (mask_any(vec_unsettled(normal, oldest_running, xmin, xmax, infomask)))
             return;
-        finish_vector(at, vec_settled_visible(normal, words, infomask));
+        finish_vector(at, vec_hinted_live(normal, infomask));
     }
 }
 

@@ -1,40 +1,36 @@
 /*
  * The common case in vector form: tuples that are hinted and older than the snapshot, so that their hints are
- * the whole answer. It reads the meanings that hint/class.c works out, and stays off masks, whose latency
- * would otherwise set the pace.
+ * the whole answer. The tests do not wait for one another, since a mask's latency would set the pace.
  */
 #pragma once
 
-#include "hint/class.h"
+#include "mvcc/tuple.h"
 #include "simd/vec.h"
 
-/* Bit 0 of each lane says whether its infomask has a meaning. */
-ALWAYS_INLINE vec has_meaning(uint32_t word, vec infomask)
+/* The sign bit is set if the XID is before `first`, or if the infomask has a bit that makes it not matter. */
+ALWAYS_INLINE vec old_or_excused(vec xids, uint32_t first, vec infomask, uint16_t excuse)
 {
-    return vec_bring_down(vec_splat(word), vec_shift_right(infomask, HINT_WORD_SHIFT));
-}
-
-/* 1 in the lanes whose XID is not before `first`. */
-ALWAYS_INLINE vec is_recent(vec xids, uint32_t first)
-{
-    return vec_shift_right(vec_sub(vec_splat(first - 1), xids), 31);
-}
-
-/* Of the lanes given, those that need the whole rule. */
-ALWAYS_INLINE vmask vec_unsettled(vmask lanes, struct hint_words words, uint32_t oldest_running, vec xmin,
-                                  vec xmax, vec infomask)
-{
-    const vec recent =
-        vec_or(vec_and(has_meaning(words.xmin_matters, infomask), is_recent(xmin, oldest_running)),
-               vec_and(has_meaning(words.xmax_matters, infomask), is_recent(xmax, oldest_running)));
-    const vec locked = vec_bits(infomask, INFO_LOCK_ONLY | INFO_EXCLUSIVE_LOCK);
-    const vec unhinted = vec_bits(has_meaning(words.unsettled, infomask), 1);
-
-    return vec_has_any(lanes, vec_or(vec_or(recent, locked), unhinted), UINT16_MAX);
+    return vec_or(vec_minus(xids, first), vec_shift_left(infomask, (unsigned)__builtin_clz(excuse)));
 }
 
 /* Of settled lanes, the visible ones. */
-ALWAYS_INLINE vmask vec_settled_visible(vmask lanes, struct hint_words words, vec infomask)
+ALWAYS_INLINE vmask vec_hinted_live(vmask lanes, vec infomask)
 {
-    return vec_has_any(lanes, has_meaning(words.visible, infomask), 1);
+    return vec_bits_are(lanes, infomask, INFO_XMIN_COMMITTED | INFO_XMAX_INVALID,
+                        INFO_XMIN_COMMITTED | INFO_XMAX_INVALID);
+}
+
+/* Of the lanes given, those that need the whole rule. */
+ALWAYS_INLINE vmask vec_unsettled(vmask lanes, uint32_t oldest_running, vec xmin, vec xmax, vec infomask)
+{
+    const uint16_t both_committed = INFO_XMIN_COMMITTED | INFO_XMAX_COMMITTED;
+    const uint16_t not_deleting =
+        INFO_XMAX_INVALID | INFO_XMAX_IS_MULTI | INFO_LOCK_ONLY | INFO_EXCLUSIVE_LOCK;
+    const vmask deleted = vec_bits_are(ALL_LANES, infomask, both_committed | not_deleting, both_committed);
+    const vmask aborted = vec_bits_are(ALL_LANES, infomask, INFO_XMIN_FROZEN, INFO_XMIN_INVALID);
+    const vec old = vec_and(old_or_excused(xmin, oldest_running, infomask, INFO_XMIN_INVALID),
+                            old_or_excused(xmax, oldest_running, infomask, INFO_XMAX_INVALID));
+    const vmask hinted = mask_or(vec_hinted_live(lanes, infomask), mask_or(deleted, aborted));
+
+    return mask_without(lanes, mask_and(hinted, vec_less_signed(ALL_LANES, old, vec_splat(0))));
 }

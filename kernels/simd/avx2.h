@@ -40,6 +40,7 @@ ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return lanes & _mm256
 ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return lanes & ~_mm256_cmpeq_epi32(vec_min(a, b), b); }
 ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return vec_equal(lanes, vec_min(a, b), b); }
 ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return lanes & _mm256_cmpgt_epi32(b, a); }
+ALWAYS_INLINE vmask vec_bits_are(vmask lanes, vec a, uint16_t bits, uint16_t value) { return vec_equal(lanes, a & vec_splat(bits), vec_splat(value)); }
 ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return lanes & ~_mm256_cmpeq_epi32(a & vec_splat(bits), vec_splat(0)); }
 ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return vec_equal(lanes, a & vec_splat(bits), vec_splat(0)); }
 

@@ -39,6 +39,7 @@ ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return _mm512_mask_cm
 ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return _mm512_mask_cmplt_epu32_mask(lanes, a, b); }
 ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return _mm512_mask_cmpge_epu32_mask(lanes, a, b); }
 ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return _mm512_mask_cmplt_epi32_mask(lanes, a, b); }
+ALWAYS_INLINE vmask vec_bits_are(vmask lanes, vec a, uint16_t bits, uint16_t value) { return vec_equal(lanes, vec_and(a, vec_splat(bits)), vec_splat(value)); }
 ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return _mm512_mask_test_epi32_mask(lanes, a, vec_splat(bits)); }
 ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return _mm512_mask_testn_epi32_mask(lanes, a, vec_splat(bits)); }
 

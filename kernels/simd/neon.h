@@ -58,6 +58,7 @@ ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return lanes & narrow
 ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return lanes & narrowed(ON_HALVES(vcltq_u32, a, b)); }
 ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return lanes & narrowed(ON_HALVES(vcgeq_u32, a, b)); }
 ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return lanes & narrowed(ON_HALVES(half_less_signed, a, b)); }
+ALWAYS_INLINE vmask vec_bits_are(vmask lanes, vec a, uint16_t bits, uint16_t value) { return lanes & vceqq_u16(narrowed(a) & vdupq_n_u16(bits), vdupq_n_u16(value)); }
 ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return lanes & vtstq_u16(narrowed(a), vdupq_n_u16(bits)); }
 ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return lanes & ~vec_has_any(ALL_LANES, a, bits); }
 

@@ -40,6 +40,7 @@ ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return lanes & (a == 
 ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return lanes & (a < b); }
 ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return lanes & (a >= b); }
 ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return lanes & ((int32_t)a < (int32_t)b); }
+ALWAYS_INLINE vmask vec_bits_are(vmask lanes, vec a, uint16_t bits, uint16_t value) { return lanes & ((a & bits) == value); }
 ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return lanes & ((a & bits) != 0); }
 ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return lanes & ((a & bits) == 0); }
 

@@ -40,6 +40,7 @@ ALWAYS_INLINE vmask vec_equal(vmask lanes, vec a, vec b) { return svcmpeq_u32(la
 ALWAYS_INLINE vmask vec_less(vmask lanes, vec a, vec b) { return svcmplt_u32(lanes, a, b); }
 ALWAYS_INLINE vmask vec_not_less(vmask lanes, vec a, vec b) { return svcmpge_u32(lanes, a, b); }
 ALWAYS_INLINE vmask vec_less_signed(vmask lanes, vec a, vec b) { return svcmplt_s32(lanes, svreinterpret_s32_u32(a), svreinterpret_s32_u32(b)); }
+ALWAYS_INLINE vmask vec_bits_are(vmask lanes, vec a, uint16_t bits, uint16_t value) { return svcmpeq_n_u32(lanes, vec_and(a, vec_splat(bits)), value); }
 ALWAYS_INLINE vmask vec_has_any(vmask lanes, vec a, uint16_t bits) { return svcmpne_n_u32(lanes, vec_and(a, vec_splat(bits)), 0); }
 ALWAYS_INLINE vmask vec_has_none(vmask lanes, vec a, uint16_t bits) { return svcmpeq_n_u32(lanes, vec_and(a, vec_splat(bits)), 0); }
 

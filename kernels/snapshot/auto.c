@@ -4,7 +4,7 @@
 
 /* So that one forgotten transaction cannot ask for a huge map. */
 #define MAP_BYTES_MAX (16u << 20)
-/* Without AVX-512, permutes beat plain loads only this far. */
+/* AVX2's permutes beat plain loads only this far; by estimate, Arm's never do. */
 #define NARROW_WINDOW 1024u
 
 struct choice {
@@ -55,7 +55,7 @@ static inline const struct snapshot_kernel *choose(const struct snapshot_request
 
     if (request->expected_lookups < 10 || (request->expected_lookups < 22 && listed_count(snapshot) > 8))
         return PREFERRED_BUILD(snapshot_linear);
-    if (request->one_at_a_time || isa_preferred() == ISA_SCALAR ||
+    if (request->one_at_a_time || (isa_preferred() != ISA_AVX512 && isa_preferred() != ISA_AVX2) ||
         (snapshot->overflowed && request->expected_lookups < snapshot_window(snapshot) / 32))
         return weigh(request);
     if (snapshot_window(snapshot) <= NARROW_WINDOW)

@@ -29,8 +29,10 @@ ALWAYS_INLINE vec vec_answers(const struct prepared_snapshot *prepared, vec xids
     static void name(const struct prepared_snapshot *prepared, const uint32_t *xids, size_t count,           \
                      uint8_t *restrict running)                                                              \
     {                                                                                                        \
+        const struct prepared_snapshot copy = *prepared; /* which no store can seem to change */             \
+                                                                                                             \
         if (count < vec_lanes())                                                                             \
-            lookup_each(lookup_one, prepared, xids, count, running);                                         \
+            lookup_each(lookup_one, &copy, xids, count, running);                                            \
         else                                                                                                 \
-            vec_map_xids(answer, prepared, xids, count, running);                                            \
+            vec_map_xids(answer, &copy, xids, count, running);                                               \
     }
