@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "mvcc/deleter_prefetch.h"
 #include "mvcc/vacuum_rule.h"
 #include "mvcc/visibility_rule.h"
 #include "snapshot/kernel.h"
@@ -147,6 +148,18 @@ static inline void note_age(struct taker *taker, uint32_t xid)
     }
 }
 
+static void prefetch_parents(const struct xact_logs *logs, const uint8_t *page)
+{
+    uint32_t xids[PAGE_LINES_MAX];
+
+    for (size_t i = prefetch_deleters(logs, page, xids); i-- > 0;) {
+        const uint8_t *parents = slru_page(&logs->subtrans, xids[i] / SUBTRANS_XIDS_PER_PAGE);
+
+        if (parents != NULL)
+            __builtin_prefetch(parents + xids[i] % SUBTRANS_XIDS_PER_PAGE * 4);
+    }
+}
+
 static bool count_page(void *context, uint32_t block, uint8_t *page, struct error *err)
 {
     const struct asker *asker = context;
@@ -156,6 +169,8 @@ static bool count_page(void *context, uint32_t block, uint8_t *page, struct erro
     struct fault fault = {0};
     bool empty = true;
 
+    if (!untested && deleters_are_far(asker->reader.snapshot))
+        prefetch_parents(asker->reader.logs, page);
     for (unsigned line = 1; line <= count; line++) {
         const uint32_t pointer = page_line(page, line);
 

@@ -76,3 +76,17 @@ __attribute__((flatten)) uint32_t multi_updater(const struct multixacts *multis,
     fault_raise(fault, FAULT_MEMBERS_INVALID, cursor.first);
     return XID_INVALID;
 }
+
+void multis_prefetch(const struct multixacts *multis, const uint32_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(offset_entry(multis, ids[i]));
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *entry = offset_entry(multis, ids[i]);
+        const struct member_position at = multi_member_locate(entry == NULL ? 0 : load_u32(entry));
+        const uint8_t *page = slru_page(&multis->members, at.page);
+
+        if (page != NULL)
+            __builtin_prefetch(page + at.xid_byte);
+    }
+}

@@ -3,6 +3,7 @@
  * XIDs with no final status are rare: they are listed, and the scalar rule settles them afterwards.
  * Hints are listed too, so the loop makes no call and no branch on a single tuple.
  */
+#include "mvcc/deleter_prefetch.h"
 #include "page/fast_path.h"
 #include "page/parts_vec.h"
 #include "page/prefetch.h"
@@ -159,7 +160,11 @@ static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next
     at.prefetch = prefetch_begin(page, next_page);
     find_tuples(page, at.count, offsets);
     scan_settled(&at, scan->filter.xmin);
-    return at.next >= at.count ? (int)at.found : scan_rest(&at, scan, fault);
+    if (at.next >= at.count)
+        return (int)at.found;
+    if (UNLIKELY(deleters_are_far(scan->reader.snapshot)))
+        scan_prefetch_deleters(scan, page);
+    return scan_rest(&at, scan, fault);
 }
 
 const struct page_kernel VEC_SYMBOL(page_masked) = {VEC_KERNEL_ID("masked"), SCAN_NEEDS_LOOKUP, scan_page};

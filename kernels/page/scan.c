@@ -1,5 +1,6 @@
 #include "page/scan.h"
 
+#include "mvcc/deleter_prefetch.h"
 #include "snapshot/window_map.h"
 
 /* How many XIDs of window are worth a bit each, for every tuple expected. Clearing bits is cheap; */
@@ -83,4 +84,14 @@ void scan_prepare(struct scan *scan, enum scan_needs needs, const struct scan_re
     memset(memory, snapshot->overflowed ? 0xFF : 0, word_count * sizeof(uint32_t));
     each_listed(snapshot, set_folded, &folding);
     snapshot_auto.prepare(&scan->confirmer, &lookups, folding.words + word_count);
+}
+
+void scan_prefetch_deleters(const struct scan *scan, const uint8_t *page)
+{
+    const struct running_filter *filter = &scan->filter;
+    uint32_t xids[PAGE_LINES_MAX];
+
+    for (size_t i = prefetch_deleters(scan->reader.logs, page, xids); i-- > 0;)
+        if (xids[i] - filter->xmin < filter->window)
+            __builtin_prefetch(filter->words + ((xids[i] - filter->xmin) & filter->fold) / 32);
 }

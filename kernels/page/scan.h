@@ -42,3 +42,6 @@ size_t scan_bytes(enum scan_needs needs, const struct scan_request *request);
 
 /* memory is 64-byte aligned. It, the snapshot and the logs must outlive the scan. Cannot fail. */
 void scan_prepare(struct scan *scan, enum scan_needs needs, const struct scan_request *request, void *memory);
+
+/* For where deleters_are_far(): prefetches what the page's deleters need, the filter included. */
+void scan_prefetch_deleters(const struct scan *scan, const uint8_t *page);
