@@ -115,16 +115,16 @@ static void *load_some(void *argument)
 /* Parsing JSON is most of what a comparison costs, so files are read side by side. */
 static void load_all(struct loading *loading)
 {
-    pthread_t helpers[LOADERS_MAX - 1];
+    pthread_t loaders[LOADERS_MAX - 1];
     size_t started = 0;
 
     json_object_seed(0);
     while (started + 1 < min_u64(loading->set->count, LOADERS_MAX) &&
-           pthread_create(&helpers[started], NULL, load_some, loading) == 0)
+           pthread_create(&loaders[started], NULL, load_some, loading) == 0)
         started++;
     load_some(loading);
     while (started > 0)
-        pthread_join(helpers[--started], NULL);
+        pthread_join(loaders[--started], NULL);
 }
 
 /* Runs that would share a title go by their files' names, and failing that by their places in the list. */
