@@ -88,6 +88,7 @@ ALWAYS_INLINE void scan_settled(struct progress *at, uint32_t oldest_running)
         const vmask normal = vec_normal_lines(at->page, at->next, at->count);
         vec xmin, xmax, infomask;
 
+        prefetch_advance(&at->prefetch, at->next + vec_lanes() / 2); /* short bursts stall less */
         vec_load_headers(at->page, at->offsets + at->next, &xmin, &xmax, &infomask);
         if (mask_any(vec_unsettled(normal, oldest_running, xmin, xmax, infomask)))
             return;

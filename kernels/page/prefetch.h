@@ -39,8 +39,8 @@ ALWAYS_INLINE void prefetch_advance(struct page_prefetch *prefetch, size_t tuple
 {
     const size_t due = min_u64(tuples_done * prefetch->bytes_per_tuple, PAGE_BYTES);
 
-    for (; prefetch->done < due; prefetch->done += 4 * PREFETCH_BYTES)
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++)
+    for (; prefetch->done < due; prefetch->done += 2 * PREFETCH_BYTES)
+#pragma GCC unroll 2
+        for (size_t i = 0; i < 2; i++)
             __builtin_prefetch(prefetch->page + prefetch->done + i * PREFETCH_BYTES);
 }
