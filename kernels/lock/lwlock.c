@@ -17,6 +17,7 @@
 #define QUEUE_LOCKED (1u << 28)
 #define WAKING (1u << 29)
 #define WAITERS (1u << 30)
+#define STAND_BACK_SPINS 8u
 
 /* Lives on the waiting thread's stack. */
 struct lwlock_waiter {
@@ -40,6 +41,17 @@ ALWAYS_INLINE bool attempt(struct lwlock *lock, enum lwlock_mode mode)
         if (atomic_compare_exchange_weak(&lock->state, &state, state + holder_bits(mode)))
             return true;
     return false;
+}
+
+/*
+ * The server holds its locks for longer than a model does, so a backend that finds one busy loses more time,
+ * in which the winner runs on with warm lines. Without this pause two threads would fall into step and trade
+ * every line on every operation, and the model would be slower than the server.
+ */
+static void stand_back(void)
+{
+    for (unsigned spins = 0; spins < STAND_BACK_SPINS;)
+        spin_wait(&spins);
 }
 
 static void sleep_until_woken(struct lwlock_waiter *self)
@@ -139,6 +151,7 @@ NEVER_INLINE static void acquire_slowly(struct lwlock *lock, enum lwlock_mode mo
     struct lwlock_waiter self = {.mode = mode};
     bool acquired = false;
 
+    stand_back();
     sem_init(&self.wake, 0, 0);
     while (!acquired) {
         RACE_POINT();

@@ -1,4 +1,4 @@
-/* A reader-writer lock that behaves as PostgreSQL's LWLock does: it never spins, it sleeps, and is unfair. */
+/* A reader-writer lock that behaves as PostgreSQL's LWLock does: waiters sleep, and it is unfair. */
 #pragma once
 
 #include <stdatomic.h>
