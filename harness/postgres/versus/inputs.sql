@@ -49,6 +49,11 @@ CREATE PROCEDURE end_scene(input text, number int) LANGUAGE plpgsql AS $$
 DECLARE
     relation regclass := to_regclass('filling');
 BEGIN
+    -- A search for bunched XIDs is easy to predict, so it would not be the case that the result names.
+    IF (SELECT count(*) > 16 AND max(xid::text::bigint) - min(xid::text::bigint) < 4 * count(*)
+        FROM pg_snapshot_xip(pg_current_snapshot()) xid) THEN
+        RAISE 'the running XIDs of % are not spread over its window', input;
+    END IF;
     INSERT INTO scenes VALUES (input, number, relation, exported_snapshot());
     -- No hint is set for a commit that is not flushed.
     SET LOCAL synchronous_commit = on;
@@ -71,7 +76,7 @@ CREATE FUNCTION oltp_steps(rows int, deleted int) RETURNS text[] RETURN ARRAY[
 CREATE FUNCTION window_steps(xids int, running int, with_rows bool, overflowed bool) RETURNS text[]
 BEGIN ATOMIC
     WITH places (place) AS (
-        SELECT 0 UNION ALL (SELECT generate_series(1, xids - 2) ORDER BY random() LIMIT running - 1)
+        SELECT 0 UNION ALL (SELECT n FROM generate_series(1, xids - 2) n ORDER BY random() LIMIT running - 1)
     ), gaps AS (
         SELECT place, lead(place, 1, xids) OVER (ORDER BY place) - place - 1 AS gap FROM places
     )
