@@ -27,14 +27,14 @@ ALWAYS_INLINE vmask took_effect(const struct vector_scan *scan, struct side side
 {
     const vmask ended = vec_ended(&scan->filter, &side.memory->filter, xids, asked, rare);
     const vmask unhinted = vec_has_none(asked, infomask, side.commit_hint);
+    const vmask unread = mask_and(unhinted, ended);
 
-    if (side.memory->clog.xid_count == 0 && !mask_any(unhinted))
-        return ended;
     vec_set_aside_own(scan, xids, unhinted, rare);
     if (side.unusual != 0)
         *rare = mask_or(*rare, vec_has_any(unhinted, infomask, side.unusual));
+    if (side.memory->clog.xid_count == 0 && !mask_any(unread))
+        return ended;
 
-    const vmask unread = mask_and(unhinted, ended);
     const vmask committed = vec_committed(&scan->clog, &side.memory->clog, xids, unread, rare);
 
     *hints = vec_or(*hints,
