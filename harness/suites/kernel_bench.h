@@ -10,7 +10,6 @@ struct worker {
     size_t memory_bytes;
     size_t turn;
     const struct view *copied;
-    uint64_t prepare_ns, prepared_items, prepare_count;
     bool out_of_memory;
 };
 

@@ -7,6 +7,9 @@
 
 #define CACHE_LINE_BYTES 64u
 #define COMMIT_INTERVAL_NS 1000u
+#define PREPARATIONS_MAX 20u
+#define PREPARATIONS_COLD 4u
+#define PREPARING_NS 200000u
 
 void warm_cache(const void *data, size_t bytes)
 {
@@ -30,15 +33,8 @@ static void reset(void *context, unsigned member, uint64_t turn)
         warm_cache(worker->copy, bytes);
         worker->copied = view;
     }
-    if (bench->family->prepare == NULL)
-        return;
-
-    const uint64_t start = clock_now_ns();
-
-    bench->family->prepare(&worker->task);
-    worker->prepare_ns += clock_now_ns() - start;
-    worker->prepared_items += view->items;
-    worker->prepare_count++;
+    if (bench->family->prepare != NULL)
+        bench->family->prepare(&worker->task);
 }
 
 static uint64_t pass(void *context, unsigned member)
@@ -90,30 +86,63 @@ static void run_beside_writer(struct team *team, team_job_fn *job, void *context
     readers->bench->team->run(readers->bench->team, read_or_commit, readers);
 }
 
+struct preparation {
+    const struct kernel_bench *bench;
+    double total_ns, items, count;
+};
+
+/*
+ * Timed apart from the passes. A slow kernel fits so few in a sample that cold code would swell its figure,
+ * and a baseline that seems to prepare makes every rival break even too early.
+ */
+static void time_preparation(void *context, unsigned member)
+{
+    struct preparation *preparation = context;
+    const struct kernel_bench *bench = preparation->bench;
+    struct worker *worker = &bench->workers[member];
+    const uint64_t deadline = clock_now_ns() + PREPARING_NS;
+
+    for (unsigned turn = 0; member == 0 && turn < PREPARATIONS_MAX; turn++) {
+        const struct view *view = &bench->input.views[(worker->turn + turn) % bench->input.view_count];
+
+        bench_aim(bench, &worker->task, bench->kernel, view);
+        const uint64_t start = clock_now_ns();
+
+        bench->family->prepare(&worker->task);
+        const uint64_t end = clock_now_ns();
+
+        if (turn >= PREPARATIONS_COLD || end > deadline) {
+            preparation->total_ns += (double)(end - start) - clock_quality().cost_ns;
+            preparation->items += (double)view->items;
+            preparation->count++;
+        }
+        if (end > deadline)
+            return;
+    }
+}
+
 static void record_costs(const struct kernel_bench *bench, struct sample *sample)
 {
     const struct kernel_family *family = bench->family;
-    const struct worker *worker = &bench->workers[0];
+    struct preparation preparation = {.bench = bench};
 
     if (family->footprint != NULL)
-        sample_set_metric(sample, "bytes", (double)family->footprint(&worker->task));
+        sample_set_metric(sample, "bytes", (double)family->footprint(&bench->workers[0].task));
     else if (family->bytes != NULL)
         sample_set_metric(sample, "bytes", (double)bench->kernels[bench->kernel].bytes);
-    if (worker->prepare_count == 0 || bench->input.settings.lookups_per_snapshot > 0)
+    if (family->prepare == NULL || bench->input.settings.lookups_per_snapshot > 0)
         return;
-
-    const double count = (double)worker->prepare_count;
-    const double prepare_ns = (double)worker->prepare_ns / count - clock_quality().cost_ns;
-
-    sample_set_metric(sample, "prepare_ns", prepare_ns > 0 ? prepare_ns : 0);
-    sample_set_metric(sample, "scan_items", (double)worker->prepared_items / count);
+    bench->team->run(bench->team, time_preparation, &preparation);
+    sample_set_metric(sample, "prepare_ns",
+                      preparation.total_ns > 0 ? preparation.total_ns / preparation.count : 0);
+    sample_set_metric(sample, "scan_items", preparation.items / preparation.count);
 }
 
 bool kernel_suite_sample(void *opened, size_t kernel, uint64_t duration_ns, struct sample *sample,
                          struct error *err)
 {
     struct kernel_bench *bench = opened;
-    struct worker *first = &bench->workers[0];
+    const struct worker *first = &bench->workers[0];
     struct readers readers = {.team = *bench->team, .bench = bench};
 
     if (!bench_select(bench, kernel, err))
@@ -122,7 +151,6 @@ bool kernel_suite_sample(void *opened, size_t kernel, uint64_t duration_ns, stru
         bench->family->rewarm(&bench->input, bench->options);
     readers.team.size--;
     readers.team.run = run_beside_writer;
-    first->prepare_ns = first->prepared_items = first->prepare_count = 0;
     passes_time(bench->input.settings.with_writer ? &readers.team : bench->team,
                 &(struct pass_job){bench, reset, pass}, duration_ns, sample);
     record_costs(bench, sample);
