@@ -5,7 +5,5 @@ pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 
 include_directories(.)
 foreach(part measure report suites run postgres cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

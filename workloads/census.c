@@ -7,7 +7,6 @@
 #include "mvcc/visibility_rule.h"
 #include "snapshot/kernel.h"
 
-#define SUBTRANS_RING_PAGES (UINT32_MAX / SUBTRANS_XIDS_PER_PAGE + 1)
 #define CLIMBED_SLOTS 4096u
 #define TRAIT(trait) (1u << (trait))
 
@@ -34,7 +33,7 @@ struct asker {
 
 static inline void touch(struct log_use *use, uint64_t *last_read)
 {
-    if (*last_read == 0 || use->reads - *last_read >= CENSUS_BUFFERS) {
+    if (*last_read == 0 || use->reads - *last_read >= SLRU_DEFAULT_BUFFERS) {
         use->pages += *last_read == 0;
         *last_read = ++use->reads;
     }

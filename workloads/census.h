@@ -3,8 +3,6 @@
 
 #include "capture/reader.h"
 
-#define CENSUS_BUFFERS 32u /* for clog and for pg_subtrans, at the stock 128 MB of shared_buffers */
-
 /* A tuple may count under several of these. */
 enum tuple_trait {
     TRAIT_ANY,
@@ -31,7 +29,8 @@ enum tuple_trait {
 
 struct log_use {
     uint64_t pages; /* distinct */
-    uint64_t reads; /* from the file, with CENSUS_BUFFERS buffers that start empty and are reused in turn */
+    uint64_t
+        reads; /* from the file, with SLRU_DEFAULT_BUFFERS buffers that start empty and are reused in turn */
 };
 
 struct census {

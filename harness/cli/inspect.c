@@ -65,8 +65,8 @@ static json_t *snapshot_json(const struct snapshot *snapshot)
 
 static json_t *log_json(struct log_use use)
 {
-    return json_pack("{so so so}", "pages", count_json(use.pages), "buffers", count_json(CENSUS_BUFFERS),
-                     "reads", count_json(use.reads));
+    return json_pack("{so so so}", "pages", count_json(use.pages), "buffers",
+                     count_json(SLRU_DEFAULT_BUFFERS), "reads", count_json(use.reads));
 }
 
 /* Room is the number of XIDs that may still be assigned; it is negative past a limit. */

@@ -49,7 +49,7 @@ static const char *beyond_buffers(struct pool *pool, struct log_use use)
 {
     return use.reads == use.pages ? ""
                                   : pool_printf(pool, ", over %s pages that do not fit %u buffers",
-                                                format_count((double)use.pages).text, CENSUS_BUFFERS);
+                                                format_count((double)use.pages).text, SLRU_DEFAULT_BUFFERS);
 }
 
 static void consider_snapshot(struct adviser *adviser)

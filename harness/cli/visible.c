@@ -100,7 +100,7 @@ static bool list_visible(const struct capture *capture, const struct page_kernel
     if (kernel->needs != SCAN_NEEDS_MODEL)
         return list_with(capture, kernel, NULL, err);
     struct model_backend backend = {
-        .cluster = model_cluster_open(&capture->scene.logs, MODEL_POSTGRES_18, MODEL_DEFAULT_BUFFERS, err)};
+        .cluster = model_cluster_open(&capture->scene.logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, err)};
 
     if (backend.cluster == NULL)
         return false;

@@ -41,7 +41,7 @@ bool plan_survey(struct plan *plan, const struct run_request *request, struct er
         .depth = request->depth,
         .seed = request->seed,
         .source = request->workload != NULL ? &plan->source : NULL,
-        .slru_buffers = request->slru_buffers > 0 ? request->slru_buffers : DEFAULT_SLRU_BUFFERS,
+        .slru_buffers = request->slru_buffers > 0 ? request->slru_buffers : SLRU_DEFAULT_BUFFERS,
         .cpu_count = plan->placement.count,
         .cpus = plan->placement.cpus,
     };

@@ -13,8 +13,6 @@ enum run_depth {
     DEPTH_FULL,
 };
 
-#define DEFAULT_SLRU_BUFFERS 32u /* a server's, at the stock 128 MB of shared_buffers */
-
 struct suite_options {
     enum run_depth depth;
     uint64_t seed;               /* the same in every repetition */

@@ -10,7 +10,7 @@
 #include "xid/kernel.h"
 
 /* The other managers differ from pg-model only in how they draw an XID. */
-#define SNAPSHOT_RIVALS "^(pg-model|auto|lease-csn)(-llsc)?$"
+#define SNAPSHOT_DESIGNS "^(pg-model|auto|lease-csn)(-llsc)?$"
 
 enum setting {
     SETTING_SHAPE,
@@ -53,7 +53,7 @@ static const struct sweep {
      " idle connections",
      SETTING_IDLE,
      THREADS_ONE,
-     SNAPSHOT_RIVALS,
+     SNAPSHOT_DESIGNS,
      9,
      {1, 3, 10, 30, 100, 300, 1000, 3000, 10000}},
     {"think",
@@ -69,7 +69,7 @@ static const struct sweep {
      "% read-only",
      SETTING_READ_ONLY_PERCENT,
      THREADS_ALL,
-     SNAPSHOT_RIVALS,
+     SNAPSHOT_DESIGNS,
      7,
      {0, 25, 50, 75, 90, 99, 100}},
 };

@@ -10,7 +10,6 @@
 
 #define BANK_SLOTS 16u
 #define POSTGRES_15_BUFFERS_MAX 128u
-#define SUBTRANS_RING_PAGES (1u << 21)
 #define CLOG_XIDS_PER_WORD 16u
 
 struct model_cluster {

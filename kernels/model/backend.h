@@ -6,8 +6,6 @@
 
 #include "mvcc/reader.h"
 
-#define MODEL_DEFAULT_BUFFERS 32u /* a server's, at the stock 128 MB of shared_buffers */
-
 enum model_release {
     MODEL_POSTGRES_18, /* 128-bit xip search; a lock for each bank of 16 buffers */
     MODEL_POSTGRES_15, /* scalar xip search; one lock, and at most 128 buffers */

@@ -7,6 +7,8 @@
 #define SLRU_PAGE_BYTES 8192u
 #define SLRU_PAGES_PER_SEGMENT 32u
 #define SLRU_SEGMENT_BYTES (SLRU_PAGE_BYTES * SLRU_PAGES_PER_SEGMENT)
+#define SLRU_DEFAULT_BUFFERS                                                                                 \
+    32u /* a server's, for clog and pg_subtrans, at the stock 128 MB of shared_buffers */
 
 struct slru_segment {
     const uint8_t *data;

@@ -6,6 +6,7 @@
 #include "mvcc/xid.h"
 
 #define SUBTRANS_XIDS_PER_PAGE (SLRU_PAGE_BYTES / 4)
+#define SUBTRANS_RING_PAGES (UINT32_MAX / SUBTRANS_XIDS_PER_PAGE + 1)
 
 /* A parent gets its XID first. Insisting on that is what makes every climb end. */
 static inline bool subtrans_can_be_parent(uint32_t parent, uint32_t xid)

@@ -47,7 +47,7 @@ static uint64_t clog_page_of(uint64_t xid)
     return xid / CLOG_XIDS_PER_PAGE;
 }
 
-static struct slru_bank *clog_bank(const struct xact_session *session, uint64_t xid)
+static struct log_bank *clog_bank(const struct xact_session *session, uint64_t xid)
 {
     return &procarray_of(session)->clog_banks[clog_page_of(xid) % SLRU_BANKS];
 }
@@ -86,7 +86,7 @@ static inline void record_tree(void *ending)
 /* Readers ask the snapshot first, so a commit across pages needs no sub-committed step here. */
 static void record_outcome(struct xact_session *session, enum xact_status status)
 {
-    struct slru_bank *bank = clog_bank(session, session->xid);
+    struct log_bank *bank = clog_bank(session, session->xid);
 
     ((struct procarray_session *)session)->outcome = status;
     if (clog_page_of(newest_xid(session)) != clog_page_of(session->xid)) {

@@ -32,7 +32,7 @@
 #define CHILDREN_DRAWING 0x100u
 #define CHILDREN_OVERFLOWED 0x80u
 
-struct slru_bank {
+struct log_bank {
     _Alignas(CACHE_ALIGN) struct lwlock lock;
     struct lwlock_group group;
 };
@@ -55,8 +55,8 @@ struct procarray {
     uint64_t completions; /* a snapshot that was taken at the same count is still right */
     _Alignas(CACHE_ALIGN) struct lwlock_group leavers;
 
-    struct slru_bank clog_banks[SLRU_BANKS];
-    struct slru_bank subtrans_banks[SLRU_BANKS];
+    struct log_bank clog_banks[SLRU_BANKS];
+    struct log_bank subtrans_banks[SLRU_BANKS];
     _Alignas(CACHE_ALIGN) _Atomic uint32_t slots[]; /* dense, by session: the top-level XID, or 0 */
 };
 

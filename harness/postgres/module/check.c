@@ -147,7 +147,7 @@ static uint64_t check_every_kernel(struct backend_scene *input, const struct rea
 {
     struct error err;
     struct model_backend model = {
-        .cluster = model_cluster_open(reader->logs, MODEL_POSTGRES_18, MODEL_DEFAULT_BUFFERS, &err)};
+        .cluster = model_cluster_open(reader->logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, &err)};
     const struct scan_request request = {*reader, input->scene.page_count * PAGE_LINES_MAX, &model};
     uint64_t visible = 0;
 
