@@ -27,8 +27,10 @@ include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-# Each layer exports only its own directory, so a lower layer cannot include a higher one.
+include(cmake/layers.cmake)
+
 add_subdirectory(kernels)
+add_subdirectory(common)
 add_subdirectory(workloads)
 add_subdirectory(harness)
 

@@ -1,9 +1,3 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/kernels/(xid|api)/")
-set(vector_sources ${sources})
-list(FILTER vector_sources INCLUDE REGEX "\\.vec\\.c$")
-list(FILTER sources EXCLUDE REGEX "\\.vec\\.c$")
-
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(isas scalar avx2 avx512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
@@ -18,18 +12,42 @@ set(flags_sve -march=armv8.2-a+sve)
 # Scalar kernels must stay scalar, and no kernel's speed should hang on where the linker put it.
 add_compile_options(-fno-tree-vectorize -fno-tree-slp-vectorize -falign-functions=64)
 
-add_library(kernels STATIC ${sources})
-target_include_directories(kernels PUBLIC .)
-target_link_libraries(kernels PUBLIC Threads::Threads)
+# add_kernel_library(NAME SOURCE...) builds each *.vec.c file once for each instruction set, and the rest once.
+function(add_kernel_library name)
+  set(plain ${ARGN})
+  list(FILTER plain EXCLUDE REGEX "\\.vec\\.c$")
+  list(REMOVE_ITEM ARGN ${plain})
+  add_library(${name} STATIC ${plain})
+  foreach(isa IN LISTS isas)
+    add_library(${name}_${isa} OBJECT ${ARGN})
+    target_include_directories(${name}_${isa} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+    target_compile_definitions(${name}_${isa} PRIVATE "VEC_HEADER=\"simd/${isa}.h\"")
+    target_compile_options(${name}_${isa} PRIVATE ${flags_${isa}})
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_${isa}>)
+  endforeach()
+endfunction()
 
-# A *.vec.c file is one kernel text, built once for each instruction set.
-foreach(isa IN LISTS isas)
-  add_library(kernels_${isa} OBJECT ${vector_sources})
-  target_include_directories(kernels_${isa} PRIVATE .)
-  target_compile_definitions(kernels_${isa} PRIVATE "VEC_HEADER=\"simd/${isa}.h\"")
-  target_compile_options(kernels_${isa} PRIVATE ${flags_${isa}})
-  target_sources(kernels PRIVATE $<TARGET_OBJECTS:kernels_${isa}>)
-endforeach()
+add_library(base STATIC base/error.c)
+export_headers(base base)
+
+# The core is the rules and the kernels that `auto` uses. It is all that libvisibility and visscan link.
+file(GLOB core_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mvcc/*.c simd/*.c)
+list(APPEND core_sources
+  snapshot/auto.c snapshot/parts.c snapshot/window_map.c snapshot/sorted.c snapshot/binary.c snapshot/linear.vec.c
+  snapshot/cuckoo.vec.c snapshot/bitmap.vec.c snapshot/bytemap.vec.c snapshot/registers.vec.c
+  clog/auto.c clog/parts.c clog/flat.vec.c clog/gather.vec.c
+  page/auto.c page/scan.c page/host.c page/deleter_prefetch.c page/reference.c page/fast_path.c page/masked.vec.c)
+add_kernel_library(core ${core_sources})
+export_headers(core mvcc simd snapshot clog page)
+target_link_libraries(core PUBLIC base)
+
+# The other rivals, the ceilings, pg-model and each family's table.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     snapshot/*.c clog/*.c page/*.c hint/*.c vacuum/*.c model/*.c lock/*.c)
+list(REMOVE_ITEM sources ${core_sources})
+add_kernel_library(kernels ${sources})
+export_headers(kernels hint vacuum model lock)
+target_link_libraries(kernels PUBLIC core Threads::Threads)
 
 add_subdirectory(xid)
 add_subdirectory(api)

@@ -10,9 +10,9 @@ foreach(preset_file IN LISTS preset_files)
   string(APPEND preset_rows "{\"${name}\", \"${text}\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT presets.c @ONLY
-     CONTENT "#include \"presets.h\"\nconst struct preset presets[] = {\n@preset_rows@{0}};\n")
+     CONTENT "#include \"workloads/presets.h\"\nconst struct preset presets[] = {\n@preset_rows@{0}};\n")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(workloads STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/presets.c)
-target_include_directories(workloads PUBLIC .)
-target_link_libraries(workloads PUBLIC kernels PRIVATE PkgConfig::INIH)
+export_headers(workloads .)
+target_link_libraries(workloads PUBLIC common core PRIVATE PkgConfig::INIH)

@@ -1,10 +1,10 @@
-#include "census.h"
+#include "workloads/census.h"
 
 #include <stdlib.h>
 
-#include "mvcc/deleter_prefetch.h"
 #include "mvcc/vacuum_rule.h"
 #include "mvcc/visibility_rule.h"
+#include "page/deleter_prefetch.h"
 #include "snapshot/kernel.h"
 
 #define CLIMBED_SLOTS 4096u
@@ -105,18 +105,18 @@ static inline uint32_t note_updater(const void *context, uint32_t multi, struct 
 
 static inline unsigned header_traits(unsigned infomask)
 {
-    const bool has_xmax = !(infomask & INFO_XMAX_INVALID);
+    const bool has_xmax = !(infomask & HEAP_XMAX_INVALID);
     const bool frozen = infomask_is_frozen(infomask);
 
     return TRAIT(TRAIT_ANY) | frozen << TRAIT_FROZEN |
-           (!frozen && (infomask & INFO_XMIN_FROZEN)) << TRAIT_HINTED |
+           (!frozen && (infomask & HEAP_XMIN_FROZEN)) << TRAIT_HINTED |
            (has_xmax && infomask_is_lock_only(infomask)) << TRAIT_LOCKED |
-           (has_xmax && (infomask & INFO_XMAX_IS_MULTI)) << TRAIT_MULTIXACT;
+           (has_xmax && (infomask & HEAP_XMAX_IS_MULTI)) << TRAIT_MULTIXACT;
 }
 
 static inline unsigned judged_traits(const struct asker *asker, const uint8_t *tuple, struct fault *fault)
 {
-    const uint32_t horizon = asker->taker->capture->scene.horizon;
+    const uint32_t horizon = asker->taker->capture->dataset.horizon;
 
     asker->taker->needs = 0;
     const struct verdict verdict = judge_with(SCAN_ORACLE, &asker->reader, tuple, fault);
@@ -139,7 +139,7 @@ static inline unsigned judged_traits(const struct asker *asker, const uint8_t *t
 
 static inline void note_age(struct taker *taker, uint32_t xid)
 {
-    const int32_t age = (int32_t)(taker->capture->scene.snapshot.xmax - xid);
+    const int32_t age = (int32_t)(taker->capture->dataset.snapshot.xmax - xid);
 
     if (UNLIKELY(age > taker->oldest_age) && xid_is_normal(xid)) {
         taker->oldest_age = age;
@@ -174,7 +174,7 @@ static bool count_page(void *context, uint32_t block, uint8_t *page, struct erro
         const uint32_t pointer = page_line(page, line);
 
         taker->census->lines[line_state(pointer)]++;
-        if (line_state(pointer) != LINE_NORMAL)
+        if (line_state(pointer) != LP_NORMAL)
             continue;
         const uint8_t *tuple = page + line_offset(pointer);
         const unsigned infomask = tuple_infomask(tuple);
@@ -186,7 +186,7 @@ static bool count_page(void *context, uint32_t block, uint8_t *page, struct erro
         }
         taker->tuples_by_traits[traits | header_traits(infomask)]++;
         note_age(taker, infomask_is_frozen(infomask) ? XID_INVALID : tuple_xmin(tuple));
-        note_age(taker, infomask & INFO_XMAX_IS_MULTI ? XID_INVALID : tuple_xmax(tuple));
+        note_age(taker, infomask & HEAP_XMAX_IS_MULTI ? XID_INVALID : tuple_xmax(tuple));
         empty = false;
     }
     taker->census->all_visible_pages += page_is_all_visible(page);
@@ -196,7 +196,7 @@ static bool count_page(void *context, uint32_t block, uint8_t *page, struct erro
 
 static bool count_pages(struct taker *taker, struct error *err)
 {
-    struct asker asker = {scene_reader(&taker->capture->scene), taker};
+    struct asker asker = {dataset_reader(&taker->capture->dataset), taker};
 
     if (!capture_each_page(taker->capture, count_page, &asker, err))
         return false;
@@ -209,13 +209,13 @@ static bool count_pages(struct taker *taker, struct error *err)
 
 bool census_take(struct census *census, const struct capture *capture, struct error *err)
 {
-    const struct snapshot_request request = {.snapshot = &capture->scene.snapshot,
-                                             .subtrans = &capture->scene.logs.subtrans,
-                                             .expected_lookups = capture->scene.page_count * PAGE_LINES_MAX,
+    const struct snapshot_request request = {.snapshot = &capture->dataset.snapshot,
+                                             .subtrans = &capture->dataset.logs.subtrans,
+                                             .expected_lookups = capture->dataset.page_count * PAGE_LINES_MAX,
                                              .one_at_a_time = true};
     void *memory = aligned_alloc(CACHE_ALIGN, round_up(snapshot_auto.bytes(&request) + 1, CACHE_ALIGN));
     struct taker *taker = calloc(1, sizeof *taker);
-    bool done = (memory != NULL && taker != NULL) || error_set(err, ERROR_FAILED, "out of memory");
+    bool done = (memory != NULL && taker != NULL) || error_out_of_memory(err);
 
     *census = (struct census){0};
     if (done) {

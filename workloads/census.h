@@ -1,7 +1,7 @@
 /* What is in a capture, and what one scan of it has to look up. */
 #pragma once
 
-#include "capture/reader.h"
+#include "workloads/capture/reader.h"
 
 /* A tuple may count under several of these. */
 enum tuple_trait {
@@ -35,7 +35,7 @@ struct log_use {
 
 struct census {
     uint64_t tuples[TRAIT_COUNT];
-    uint64_t lines[LINE_DEAD + 1]; /* by enum line_state */
+    uint64_t lines[LP_DEAD + 1]; /* by enum line_state */
     uint64_t all_visible_pages;
     uint64_t empty_pages;
     struct log_use clog;

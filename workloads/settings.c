@@ -1,4 +1,4 @@
-#include "settings.h"
+#include "workloads/settings.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "base/random.h"
-#include "words.h"
+#include "common/words.h"
 
 struct parser {
     const struct settings_schema *schema;

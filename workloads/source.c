@@ -1,16 +1,16 @@
-#include "source.h"
+#include "workloads/source.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "capture/reader.h"
-#include "file.h"
-#include "presets.h"
-#include "settings.h"
-#include "words.h"
-#include "workload_file.h"
+#include "common/file.h"
+#include "common/words.h"
+#include "workloads/capture/reader.h"
+#include "workloads/presets.h"
+#include "workloads/settings.h"
+#include "workloads/workload_file.h"
 
 #define EXTENSION ".ini"
 
@@ -77,7 +77,7 @@ static bool open_capture(struct source *source, struct error *err)
     if (!capture_open(&capture, source->argument, err))
         return false;
     source->is_capture = true;
-    source->page_count = capture.scene.page_count;
+    source->page_count = capture.dataset.page_count;
     source->bytes = source->page_count * PAGE_BYTES + capture.log_bytes;
     capture_close(&capture);
     return true;
@@ -112,20 +112,20 @@ bool source_open(struct source *source, const char *argument, struct error *err)
     return open_text(source, preset->text, err);
 }
 
-bool source_load(struct scene *scene, const struct source *source, uint64_t seed, struct error *err)
+bool source_load(struct dataset *dataset, const struct source *source, uint64_t seed, struct error *err)
 {
     struct capture capture;
 
     if (!source->is_capture)
-        return workload_play(scene, &source->workload, seed, err);
-    *scene = (struct scene){0};
+        return workload_play(dataset, &source->workload, seed, err);
+    *dataset = (struct dataset){0};
     if (!capture_open(&capture, source->argument, err))
         return false;
     const bool loaded = capture_load_pages(&capture, err);
 
     if (loaded) {
-        *scene = capture.scene;
-        capture.scene = (struct scene){0};
+        *dataset = capture.dataset;
+        capture.dataset = (struct dataset){0};
     }
     capture_close(&capture);
     return loaded;

@@ -1,4 +1,4 @@
-#include "storage.h"
+#include "workloads/storage.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,16 +7,16 @@
 
 #define MIB (1u << 20)
 
-struct scene_storage {
-    struct scene_storage *next;
+struct dataset_storage {
+    struct dataset_storage *next;
     void *memory;
     size_t bytes;
 };
 
-static void *map(struct scene *scene, uint64_t wanted, int flags, struct error *err)
+static void *map(struct dataset *dataset, uint64_t wanted, int flags, struct error *err)
 {
     const size_t bytes = max_u64(wanted, 1);
-    struct scene_storage *block = malloc(sizeof *block);
+    struct dataset_storage *block = malloc(sizeof *block);
     void *memory =
         block == NULL ? MAP_FAILED
                       : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
@@ -27,27 +27,27 @@ static void *map(struct scene *scene, uint64_t wanted, int flags, struct error *
         free(block);
         return NULL;
     }
-    *block = (struct scene_storage){scene->storage, memory, bytes};
-    scene->storage = block;
+    *block = (struct dataset_storage){dataset->storage, memory, bytes};
+    dataset->storage = block;
     return memory;
 }
 
-void *scene_allocate(struct scene *scene, uint64_t bytes, struct error *err)
+void *dataset_allocate(struct dataset *dataset, uint64_t bytes, struct error *err)
 {
-    return map(scene, bytes, MAP_POPULATE, err);
+    return map(dataset, bytes, MAP_POPULATE, err);
 }
 
-void *scene_reserve(struct scene *scene, uint64_t bytes, struct error *err)
+void *dataset_reserve(struct dataset *dataset, uint64_t bytes, struct error *err)
 {
-    return map(scene, bytes, MAP_NORESERVE, err);
+    return map(dataset, bytes, MAP_NORESERVE, err);
 }
 
-void scene_release_storage(struct scene *scene)
+void dataset_release_storage(struct dataset *dataset)
 {
-    while (scene->storage != NULL) {
-        struct scene_storage *block = scene->storage;
+    while (dataset->storage != NULL) {
+        struct dataset_storage *block = dataset->storage;
 
-        scene->storage = block->next;
+        dataset->storage = block->next;
         munmap(block->memory, block->bytes);
         free(block);
     }

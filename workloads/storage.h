@@ -1,12 +1,13 @@
-/* Memory that belongs to a scene and goes with scene_free(). It is zeroed and aligned to a system page. */
+/* Memory that belongs to a dataset and goes with dataset_free(). It is zeroed and aligned to a system page.
+ */
 #pragma once
 
-#include "scene.h"
+#include "workloads/dataset.h"
 
 /* Backed at once: pages that all share the kernel's zero page would flatter any cache measurement. */
-void *scene_allocate(struct scene *scene, uint64_t bytes, struct error *err);
+void *dataset_allocate(struct dataset *dataset, uint64_t bytes, struct error *err);
 
 /* Address space, which costs memory only where it is written. */
-void *scene_reserve(struct scene *scene, uint64_t bytes, struct error *err);
+void *dataset_reserve(struct dataset *dataset, uint64_t bytes, struct error *err);
 
-void scene_release_storage(struct scene *scene);
+void dataset_release_storage(struct dataset *dataset);

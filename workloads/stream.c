@@ -1,6 +1,7 @@
-#include "stream.h"
+#include "workloads/stream.h"
 
 #include "mvcc/visibility_rule.h"
+#include "workloads/page_builder.h"
 
 #define OUTSIDE_REACH 1000u
 
@@ -68,15 +69,15 @@ static bool record_committed(const void *context, uint32_t xid, struct fault *fa
     return reader_sees_committed(context, xid, fault);
 }
 
-static size_t record_scan(uint32_t *xids, const struct scene *scene, struct xact_oracle oracle,
+static size_t record_scan(uint32_t *xids, const struct dataset *dataset, struct xact_oracle oracle,
                           bool first_scan)
 {
     uint32_t *end = xids;
-    const struct recorder recorder = {scene_reader(scene), &end};
+    const struct recorder recorder = {dataset_reader(dataset), &end};
 
-    for (const uint8_t *page = scene->pages; page < scene->pages + scene->page_count * PAGE_BYTES;
+    for (const uint8_t *page = dataset->pages; page < dataset->pages + dataset->page_count * PAGE_BYTES;
          page += PAGE_BYTES) {
-        if (page_skips_tests(page, &scene->snapshot))
+        if (page_skips_tests(page, &dataset->snapshot))
             continue;
         for (unsigned line = 1; line <= page_line_count(page); line++) {
             const uint8_t *tuple = page_tuple(page, line);
@@ -94,25 +95,26 @@ static size_t record_scan(uint32_t *xids, const struct scene *scene, struct xact
     return (size_t)(end - xids);
 }
 
-size_t stream_snapshot_lookups(uint32_t *xids, const struct scene *scene)
+size_t stream_snapshot_lookups(uint32_t *xids, const struct dataset *dataset)
 {
-    return record_scan(xids, scene,
+    return record_scan(xids, dataset,
                        (struct xact_oracle){record_running, reader_sees_committed, reader_finds_updater},
                        false);
 }
 
-size_t stream_clog_reads(uint32_t *xids, const struct scene *scene)
+size_t stream_clog_reads(uint32_t *xids, const struct dataset *dataset)
 {
-    return record_scan(
-        xids, scene, (struct xact_oracle){reader_sees_running, record_committed, reader_finds_updater}, true);
+    return record_scan(xids, dataset,
+                       (struct xact_oracle){reader_sees_running, record_committed, reader_finds_updater},
+                       true);
 }
 
-size_t stream_infomasks(uint16_t *infomasks, const struct scene *scene)
+size_t stream_infomasks(uint16_t *infomasks, const struct dataset *dataset)
 {
     size_t count = 0;
 
-    for (size_t block = 0; block < scene->page_count; block++) {
-        const uint8_t *page = scene->pages + block * PAGE_BYTES;
+    for (size_t block = 0; block < dataset->page_count; block++) {
+        const uint8_t *page = dataset->pages + block * PAGE_BYTES;
 
         for (unsigned line = 1; line <= page_line_count(page); line++)
             if (page_tuple(page, line) != NULL)

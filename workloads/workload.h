@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "scene.h"
+#include "workloads/dataset.h"
 
 #define WORKLOAD_PAGES_MAX (1u << 23)
 #define WORKLOAD_ROW_BYTES_MAX 8160u
@@ -49,12 +49,13 @@ bool workload_check(const struct workload *workload, struct error *err);
 /* The most memory that workload_play() takes. */
 uint64_t workload_bytes(const struct workload *workload);
 
-/* The same workload and seed give the same bytes on every host. Release the scene with scene_free(). */
-bool workload_play(struct scene *scene, const struct workload *workload, uint64_t seed, struct error *err);
+/* The same workload and seed give the same bytes on every host. Release the dataset with dataset_free(). */
+bool workload_play(struct dataset *dataset, const struct workload *workload, uint64_t seed,
+                   struct error *err);
 
 /*
  * Also says which rows the snapshot should see, from what each transaction did and without the visibility
  * rule. visible gets an entry for each line pointer of each page, in order.
  */
-bool workload_play_recorded(struct scene *scene, const struct workload *workload, uint64_t seed,
+bool workload_play_recorded(struct dataset *dataset, const struct workload *workload, uint64_t seed,
                             bool *visible, struct error *err);

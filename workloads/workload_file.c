@@ -1,9 +1,9 @@
-#include "workload_file.h"
+#include "workloads/workload_file.h"
 
 #include <inttypes.h>
 
 #include "mvcc/xid.h"
-#include "settings.h"
+#include "workloads/settings.h"
 
 #define KEY(name, kind, least, most)                                                                         \
     {                                                                                                        \

@@ -40,7 +40,7 @@ static json_t *xid_json(uint32_t xid)
     return xid_is_normal(xid) ? count_json(xid) : json_null();
 }
 
-static json_t *tuples_json(const struct scene *scene, const struct census *census)
+static json_t *tuples_json(const struct dataset *dataset, const struct census *census)
 {
     json_t *tuples = json_object();
 
@@ -48,7 +48,7 @@ static json_t *tuples_json(const struct scene *scene, const struct census *censu
         const bool needs_horizon = name->trait == TRAIT_DEAD || name->trait == TRAIT_HELD_BACK;
 
         json_object_set_new(tuples, name->key,
-                            needs_horizon && !xid_is_normal(scene->horizon)
+                            needs_horizon && !xid_is_normal(dataset->horizon)
                                 ? json_null()
                                 : count_json(census->tuples[name->trait]));
     }
@@ -75,7 +75,7 @@ static json_t *age_json(uint32_t oldest, uint32_t next_xid)
     if (!xid_is_normal(oldest) || !xid_is_normal(next_xid))
         return json_pack("{so sn sn}", "xid", xid_json(oldest), "age", "room");
     const struct xid_limits limits = xid_limits_from(oldest, XID_DEFAULT_FREEZE_MAX_AGE);
-    const json_int_t age = xid_age(oldest, next_xid);
+    const json_int_t age = xid_age_at(oldest, next_xid);
 
     return json_pack("{so sI s{sI sI sI sI}}", "xid", xid_json(oldest), "age", age, "room", "vacuum",
                      (limits.vacuum - oldest) - age, "warn", (limits.warn - oldest) - age, "stop",
@@ -84,9 +84,9 @@ static json_t *age_json(uint32_t oldest, uint32_t next_xid)
 
 static json_t *census_json(const struct capture *capture, const struct census *census)
 {
-    const struct scene *scene = &capture->scene;
+    const struct dataset *dataset = &capture->dataset;
     struct pool pool = {0};
-    const struct advice advice = inspect_advise(&pool, scene, census);
+    const struct advice advice = inspect_advise(&pool, dataset, census);
     json_t *causes = json_array();
     json_t *root = allocated(json_pack("{si}", "postgres", (int)capture->server_major));
 
@@ -94,22 +94,22 @@ static json_t *census_json(const struct capture *capture, const struct census *c
         json_array_append_new(
             causes, json_pack("{ss ss}", "name", advice.causes[i].name, "text", advice.causes[i].text));
     json_object_set_new(root, "pages",
-                        json_pack("{so so so so}", "total", count_json(scene->page_count), "first_block",
-                                  count_json(scene->first_block), "all_visible",
+                        json_pack("{so so so so}", "total", count_json(dataset->page_count), "first_block",
+                                  count_json(dataset->first_block), "all_visible",
                                   count_json(census->all_visible_pages), "empty",
                                   count_json(census->empty_pages)));
     json_object_set_new(root, "line_pointers",
-                        json_pack("{so so so}", "unused", count_json(census->lines[LINE_UNUSED]), "redirect",
-                                  count_json(census->lines[LINE_REDIRECT]), "dead",
-                                  count_json(census->lines[LINE_DEAD])));
-    json_object_set_new(root, "tuples", tuples_json(scene, census));
-    json_object_set_new(root, "snapshot", snapshot_json(&scene->snapshot));
+                        json_pack("{so so so}", "unused", count_json(census->lines[LP_UNUSED]), "redirect",
+                                  count_json(census->lines[LP_REDIRECT]), "dead",
+                                  count_json(census->lines[LP_DEAD])));
+    json_object_set_new(root, "tuples", tuples_json(dataset, census));
+    json_object_set_new(root, "snapshot", snapshot_json(&dataset->snapshot));
     json_object_set_new(root, "clog", log_json(census->clog));
     json_object_set_new(root, "subtrans", log_json(census->subtrans));
-    json_object_set_new(root, "next_xid", xid_json(scene->next_xid));
-    json_object_set_new(root, "horizon", xid_json(scene->horizon));
-    json_object_set_new(root, "oldest_unfrozen", age_json(census->oldest_unfrozen, scene->next_xid));
-    json_object_set_new(root, "cluster_oldest_unfrozen", age_json(scene->oldest_xid, scene->next_xid));
+    json_object_set_new(root, "next_xid", xid_json(dataset->next_xid));
+    json_object_set_new(root, "horizon", xid_json(dataset->horizon));
+    json_object_set_new(root, "oldest_unfrozen", age_json(census->oldest_unfrozen, dataset->next_xid));
+    json_object_set_new(root, "cluster_oldest_unfrozen", age_json(dataset->oldest_xid, dataset->next_xid));
     json_object_set_new(root, "causes", causes);
     json_object_set_new(root, "conclusion", json_string(advice.conclusion));
     pool_free(&pool);

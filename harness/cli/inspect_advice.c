@@ -17,7 +17,7 @@
 
 struct adviser {
     struct pool *pool;
-    const struct scene *scene;
+    const struct dataset *dataset;
     const struct census *census;
     struct advice advice;
 };
@@ -54,7 +54,7 @@ static const char *beyond_buffers(struct pool *pool, struct log_use use)
 
 static void consider_snapshot(struct adviser *adviser)
 {
-    const struct snapshot *snapshot = &adviser->scene->snapshot;
+    const struct snapshot *snapshot = &adviser->dataset->snapshot;
     const struct log_use subtrans = adviser->census->subtrans;
     const double searched = (double)adviser->census->tuples[TRAIT_NEEDS_SEARCH];
     const size_t listed = snapshot_searched_xip(snapshot) + snapshot_searched_subxip(snapshot);
@@ -78,13 +78,13 @@ static void consider_dead_rows(struct adviser *adviser)
     const double hidden = (double)(tuples[TRAIT_ABORTED] + tuples[TRAIT_DELETED]);
     const char *remedy = "run VACUUM";
 
-    if (!xid_is_normal(adviser->scene->horizon))
+    if (!xid_is_normal(adviser->dataset->horizon))
         remedy = "run VACUUM, once no old snapshot needs them";
     else if (tuples[TRAIT_HELD_BACK] > tuples[TRAIT_DEAD])
         remedy = pool_printf(adviser->pool,
                              "end the transaction or replication slot that holds the horizon at XID %u, then "
                              "run VACUUM",
-                             adviser->scene->horizon);
+                             adviser->dataset->horizon);
     consider(adviser, "dead-rows", COST_DEAD_ROW * hidden,
              pool_printf(adviser->pool, "%s of rows are deleted or rolled back; %s",
                          share_of_rows(adviser, hidden).text, remedy));
@@ -110,7 +110,7 @@ static void consider_lookups(struct adviser *adviser)
 static void consider_empty_pages(struct adviser *adviser)
 {
     const double empty = (double)adviser->census->empty_pages;
-    const double share = empty / (double)adviser->scene->page_count;
+    const double share = empty / (double)adviser->dataset->page_count;
 
     if (share > WORTH_NAMING)
         consider(adviser, "empty-pages", COST_EMPTY_PAGE * empty,
@@ -118,12 +118,12 @@ static void consider_empty_pages(struct adviser *adviser)
                              format_percent(share).text));
 }
 
-struct advice inspect_advise(struct pool *pool, const struct scene *scene, const struct census *census)
+struct advice inspect_advise(struct pool *pool, const struct dataset *dataset, const struct census *census)
 {
-    struct adviser adviser = {.pool = pool, .scene = scene, .census = census};
+    struct adviser adviser = {.pool = pool, .dataset = dataset, .census = census};
     struct advice *advice = &adviser.advice;
 
-    if (scene->page_count == 0)
+    if (dataset->page_count == 0)
         return (struct advice){.conclusion = "Nothing makes this table slow to scan: it has no pages."};
     consider_snapshot(&adviser);
     consider_lookups(&adviser);

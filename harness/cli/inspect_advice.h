@@ -1,8 +1,8 @@
 /* What a census means to whoever runs the database. */
 #pragma once
 
-#include "census.h"
 #include "report/pool.h"
+#include "workloads/census.h"
 
 #define CAUSES_MAX 6
 
@@ -18,4 +18,4 @@ struct advice {
     const char *conclusion;
 };
 
-struct advice inspect_advise(struct pool *pool, const struct scene *scene, const struct census *census);
+struct advice inspect_advise(struct pool *pool, const struct dataset *dataset, const struct census *census);

@@ -79,7 +79,7 @@ static bool print_listing(const struct suite_options *options, bool as_json, str
     json_t *listing = describe_all(options);
 
     if (listing == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     if (as_json) {
         json_dumpf(listing, stdout, JSON_INDENT(2));
         putchar('\n');

@@ -1,8 +1,11 @@
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
+
+#define EXIT_BAD_INPUT 2
 
 static const struct command {
     const char *name;
@@ -66,5 +69,5 @@ int main(int argc, const char **argv)
     if (done)
         return 0;
     fprintf(stderr, "visbench: %s\n", err.message);
-    return err.kind == ERROR_INPUT ? ERROR_INPUT : ERROR_FAILED;
+    return err.kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }

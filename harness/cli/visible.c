@@ -5,10 +5,11 @@
 
 #include "cli/commands.h"
 #include "cli/visible_why.h"
+#include "common/words.h"
 #include "model/backend.h"
-#include "mvcc/snapshot_text.h"
+#include "page/host.h"
 #include "page/kernel.h"
-#include "words.h"
+#include "workloads/snapshot_text.h"
 
 #define OUTPUT_BYTES (1u << 16)
 
@@ -47,7 +48,7 @@ static bool list_page(void *context, uint32_t block, uint8_t *page, struct error
     struct lister *lister = context;
     uint16_t lines[PAGE_LINES_ROOM];
     struct fault fault = {0};
-    const int count = lister->kernel->scan(&lister->scan, page, NULL, lines, &fault);
+    const int count = page_scan(lister->kernel, &lister->scan, page, NULL, lines, &fault);
     char *at = lister->output + lister->used;
     struct piece start = {0};
 
@@ -79,15 +80,15 @@ static bool list_pages(struct lister *lister, struct error *err)
 static bool list_with(const struct capture *capture, const struct page_kernel *kernel,
                       struct model_backend *backend, struct error *err)
 {
-    const struct scan_request request = {.reader = scene_reader(&capture->scene),
-                                         .expected_tuples = capture->scene.page_count * PAGE_LINES_MAX,
-                                         .backend = backend};
-    void *memory = aligned_alloc(CACHE_ALIGN, round_up(scan_bytes(kernel->needs, &request) + 1, CACHE_ALIGN));
+    const struct scan_request request = {.reader = dataset_reader(&capture->dataset),
+                                         .expected_tuples = capture->dataset.page_count * PAGE_LINES_MAX,
+                                         .thread_state = backend};
+    void *memory = aligned_alloc(CACHE_ALIGN, round_up(kernel->setup->bytes(&request) + 1, CACHE_ALIGN));
     struct lister lister = {.capture = capture, .kernel = kernel};
 
     if (memory == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory");
-    scan_prepare(&lister.scan, kernel->needs, &request, memory);
+        return error_out_of_memory(err);
+    kernel->setup->prepare(&lister.scan, &request, memory);
 
     const bool listed = list_pages(&lister, err);
 
@@ -97,10 +98,10 @@ static bool list_with(const struct capture *capture, const struct page_kernel *k
 
 static bool list_visible(const struct capture *capture, const struct page_kernel *kernel, struct error *err)
 {
-    if (kernel->needs != SCAN_NEEDS_MODEL)
+    if (kernel->id.role != ROLE_MODEL)
         return list_with(capture, kernel, NULL, err);
     struct model_backend backend = {
-        .cluster = model_cluster_open(&capture->scene.logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, err)};
+        .cluster = model_cluster_open(&capture->dataset.logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, err)};
 
     if (backend.cluster == NULL)
         return false;
@@ -115,12 +116,12 @@ static bool check_kernel(const struct page_kernel *kernel, const char *name, str
     char usable[sizeof err->message / 2] = "";
 
     for (size_t i = 0; i < page_kernel_count; i++)
-        if (isa_available(page_kernels[i]->id.isa) && !kernel_is_limit(page_kernels[i]->id))
+        if (isa_available(page_kernels[i]->id.isa) && page_kernels[i]->id.role != ROLE_CEILING)
             list_append(usable, sizeof usable, page_kernels[i]->id.name);
     if (kernel == NULL)
         return error_set(err, ERROR_INPUT, "--kernel: there is no page kernel \"%s\"; use one of %s", name,
                          usable);
-    if (kernel_is_limit(kernel->id))
+    if (kernel->id.role == ROLE_CEILING)
         return error_set(err, ERROR_INPUT,
                          "--kernel: %s is a hardware ceiling and gives no answer; use one of %s", name,
                          usable);
@@ -129,12 +130,12 @@ static bool check_kernel(const struct page_kernel *kernel, const char *name, str
                      isa_name(kernel->id.isa), usable);
 }
 
-static bool replace_snapshot(struct scene *scene, const char *text, struct error *err)
+static bool replace_snapshot(struct dataset *dataset, const char *text, struct error *err)
 {
     struct sql_snapshot wide;
     struct snapshot narrow = {0};
     const bool replaced = sql_snapshot_parse(&wide, text, err) && sql_snapshot_narrow(&narrow, &wide, err) &&
-                          scene_copy_snapshot(scene, &narrow, err);
+                          dataset_copy_snapshot(dataset, &narrow, err);
 
     free(wide.xip);
     snapshot_free(&narrow);
@@ -156,7 +157,7 @@ static bool show(const char *directory, const struct visible_options *options, s
     if (!check_kernel(kernel, name, err) || !capture_open(&capture, directory, err))
         return false;
     const bool done =
-        (options->snapshot == NULL || replace_snapshot(&capture.scene, options->snapshot, err)) &&
+        (options->snapshot == NULL || replace_snapshot(&capture.dataset, options->snapshot, err)) &&
         (options->why != NULL ? visible_explain(&capture, options->why, err)
                               : list_visible(&capture, kernel, err));
 

@@ -66,13 +66,13 @@ static void say_inserter(const struct reader *reader, const uint8_t *tuple, enum
         printf("is not asked: a VACUUM FULL from before 9.0, XID %u, left the live copy %s.\n",
                tuple_command(tuple), outcome == OUTCOME_MOVED_HERE ? "here" : "elsewhere");
     else
-        say_outcome(reader, tuple_xmin(tuple), outcome, tuple_infomask(tuple) & INFO_XMIN_FROZEN);
+        say_outcome(reader, tuple_xmin(tuple), outcome, tuple_infomask(tuple) & HEAP_XMIN_FROZEN);
 }
 
 static void say_deleter(const struct reader *reader, const uint8_t *tuple, enum outcome outcome)
 {
     const uint32_t xmax = tuple_xmax(tuple);
-    const bool is_multi = tuple_infomask(tuple) & INFO_XMAX_IS_MULTI;
+    const bool is_multi = tuple_infomask(tuple) & HEAP_XMAX_IS_MULTI;
 
     if (outcome == OUTCOME_NOT_ASKED) {
         puts("That hides it, whatever its xmax.");
@@ -90,7 +90,7 @@ static void say_deleter(const struct reader *reader, const uint8_t *tuple, enum 
         say_outcome(reader, updater, outcome, false);
     } else {
         printf("Its deleter, xmax %u, ", xmax);
-        say_outcome(reader, xmax, outcome, tuple_infomask(tuple) & INFO_XMAX_COMMITTED);
+        say_outcome(reader, xmax, outcome, tuple_infomask(tuple) & HEAP_XMAX_COMMITTED);
     }
 }
 
@@ -99,10 +99,10 @@ static void say_hints(unsigned hints)
     static const struct {
         unsigned bit;
         const char *name;
-    } names[] = {{INFO_XMIN_COMMITTED, "XMIN_COMMITTED"},
-                 {INFO_XMIN_INVALID, "XMIN_INVALID"},
-                 {INFO_XMAX_COMMITTED, "XMAX_COMMITTED"},
-                 {INFO_XMAX_INVALID, "XMAX_INVALID"}};
+    } names[] = {{HEAP_XMIN_COMMITTED, "XMIN_COMMITTED"},
+                 {HEAP_XMIN_INVALID, "XMIN_INVALID"},
+                 {HEAP_XMAX_COMMITTED, "XMAX_COMMITTED"},
+                 {HEAP_XMAX_INVALID, "XMAX_INVALID"}};
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (hints & names[i].bit)
@@ -112,10 +112,10 @@ static void say_hints(unsigned hints)
 static void say_no_tuple(uint32_t block, unsigned line, uint32_t pointer)
 {
     printf("(%u,%u) is not visible.\n", block, line);
-    if (line_state(pointer) == LINE_REDIRECT)
+    if (line_state(pointer) == LP_REDIRECT)
         printf("It holds no tuple: pruning left a redirect to (%u,%u), which only index scans follow.\n",
                block, line_offset(pointer));
-    else if (line_state(pointer) == LINE_DEAD)
+    else if (line_state(pointer) == LP_DEAD)
         puts("It holds no tuple: pruning left a dead line pointer, for vacuum to free.");
     else
         puts("It holds no tuple: the line pointer is unused.");
@@ -124,11 +124,11 @@ static void say_no_tuple(uint32_t block, unsigned line, uint32_t pointer)
 static bool explain_line(const struct capture *capture, uint32_t block, const uint8_t *page, unsigned line,
                          struct error *err)
 {
-    const struct reader reader = scene_reader(&capture->scene);
+    const struct reader reader = dataset_reader(&capture->dataset);
     const uint32_t pointer = page_line(page, line);
     struct fault fault = {0};
 
-    if (line_state(pointer) != LINE_NORMAL) {
+    if (line_state(pointer) != LP_NORMAL) {
         say_no_tuple(block, line, pointer);
         return true;
     }

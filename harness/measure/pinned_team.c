@@ -216,7 +216,7 @@ struct team *pinned_team_open(hwloc_topology_t topology, const unsigned *cpus, u
     struct pinned_team *team = allocate_team(topology, size);
 
     if (team == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory");
+        error_out_of_memory(err);
         return NULL;
     }
     team->team =

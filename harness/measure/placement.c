@@ -176,7 +176,7 @@ static bool follow_policy(struct placement *placement, hwloc_topology_t topology
     unsigned count = 0;
 
     if (seats == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     for (hwloc_obj_t pu = NULL;
          (pu = hwloc_get_next_obj_covering_cpuset_by_type(topology, usable, HWLOC_OBJ_PU, pu)); count++)
         seats[count] = seat_after(seats, count, topology, policy, pu);
@@ -226,7 +226,7 @@ bool placement_choose(struct placement *placement, hwloc_topology_t topology, hw
     *placement = (struct placement){.cpus = malloc(LINUX_CPUS_MAX * sizeof *placement->cpus)};
     if (usable == NULL || placement->cpus == NULL ||
         hwloc_bitmap_and(usable, allowed, hwloc_topology_get_topology_cpuset(topology)) != 0)
-        done = error_set(err, ERROR_FAILED, "out of memory");
+        done = error_out_of_memory(err);
     else if (hwloc_bitmap_iszero(usable))
         done = error_set(
             err, ERROR_INPUT,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/reader.h"
+#include "workloads/capture/reader.h"
 
 static bool fail_with(enum error_kind kind, const char *message, struct error *err)
 {

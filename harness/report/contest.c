@@ -9,7 +9,7 @@ static const struct estimate unknown = {NAN, NAN, NAN};
 
 bool kernel_is_ceiling(const char *kernel)
 {
-    return kernel_is_limit((struct kernel_id){.name = kernel});
+    return strncmp(kernel, "limit-", strlen("limit-")) == 0;
 }
 
 bool row_is_yardstick(const struct row *row)

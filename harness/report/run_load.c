@@ -33,7 +33,7 @@ static bool refuse_syntax(const json_error_t *syntax, size_t size, struct error 
     if (size == 0)
         return error_set(err, ERROR_INPUT, "the file is empty, not a visbench result");
     if (json_error_code(syntax) == json_error_out_of_memory)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     if (json_error_code(syntax) == json_error_premature_end_of_input || (size_t)syntax->position == size)
         return error_set(err, ERROR_INPUT,
                          "truncated, or not a visbench result: its JSON breaks off at line %d", syntax->line);

@@ -20,7 +20,7 @@ static bool place(struct plan *plan, struct error *err)
     hwloc_cpuset_t allowed = hwloc_bitmap_alloc();
 
     if (allowed == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     const bool done = affinity_read(allowed, err) &&
                       placement_choose(&plan->placement, plan->topology, allowed, plan->request.pin, err);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "file.h"
+#include "common/file.h"
 #include "measure/quota.h"
 #include "report/result.h"
 #include "run/context.h"
@@ -80,7 +80,7 @@ static bool prepare(struct recorder *recorder, json_t *extra_context, struct err
 
     if (context == NULL || (recorder->result = result_create(context)) == NULL ||
         (extra_context != NULL && json_object_update(result_context(recorder->result), extra_context) != 0))
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     return true;
 }
 

@@ -133,7 +133,7 @@ static bool add_step(struct selector *selector, const regex_t *takers, struct st
         struct step *steps = reallocarray(plan->steps, selector->step_capacity, sizeof step);
 
         if (steps == NULL)
-            return error_set(selector->err, ERROR_FAILED, "out of memory");
+            return error_out_of_memory(selector->err);
         plan->steps = steps;
     }
     plan->steps[plan->step_count++] = step;

@@ -130,7 +130,7 @@ static bool time_rows(struct bout *bout, const struct pace *pace, uint64_t seed,
     struct sample *medians = malloc(bout->rival_count * sizeof *medians + rounds_scratch_bytes(&contest));
 
     if (medians == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     const bool done = rounds_run(&contest, medians + bout->rival_count, medians, err);
 
     for (size_t i = 0; done && i < bout->rival_count; i++)

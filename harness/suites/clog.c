@@ -16,8 +16,8 @@ static struct kernel_id kernel_at(size_t index)
 static size_t run(struct task *task)
 {
     const struct clog_kernel kernel = *clog_kernels[task->kernel];
-    const struct scene *scene = task_scene(task);
-    const struct clog_reader reader = {&scene->logs, scene->snapshot.xmin, &task->backend};
+    const struct dataset *dataset = task_dataset(task);
+    const struct clog_reader reader = {&dataset->logs, dataset->snapshot.xmin, &task->backend};
     const uint32_t *xids = task->data;
     uint8_t *committed = task->answers;
     const size_t count = task->units;
@@ -34,15 +34,15 @@ static size_t run(struct task *task)
 
 static size_t footprint(const struct task *task)
 {
-    return kernel_is_model(kernel_at(task->kernel))
+    return kernel_at(task->kernel).role == ROLE_MODEL
                ? model_cluster_buffer_bytes(task->backend.cluster)
-               : (size_t)task_scene(task)->logs.clog.page_count * SLRU_PAGE_BYTES;
+               : (size_t)task_dataset(task)->logs.clog.page_count * SLRU_PAGE_BYTES;
 }
 
 /* Random reads would take longer than a sample to do this themselves. */
 static void rewarm(const struct kernel_input *input, const struct suite_options *options)
 {
-    const struct clog *clog = &input->scenes[0].logs.clog;
+    const struct clog *clog = &input->datasets[0].logs.clog;
     const size_t bytes = (size_t)clog->page_count * SLRU_PAGE_BYTES;
     const size_t newest = min_u64(bytes, bytes_beyond_caches(options) / 4);
 
@@ -53,11 +53,11 @@ static void rewarm(const struct kernel_input *input, const struct suite_options 
 /* Commits the newest XIDs over and over: a writer's locks and stores, while the answers stay as checked. */
 static void commit(struct task *task, uint64_t turn)
 {
-    const struct scene *scene = task_scene(task);
-    const uint32_t xid = scene->snapshot.xmin - WRITER_REACH + (uint32_t)(turn % WRITER_REACH);
-    volatile uint8_t *byte = (uint8_t *)scene->logs.clog.bits + (xid - scene->logs.clog.first_xid) / 4;
+    const struct dataset *dataset = task_dataset(task);
+    const uint32_t xid = dataset->snapshot.xmin - WRITER_REACH + (uint32_t)(turn % WRITER_REACH);
+    volatile uint8_t *byte = (uint8_t *)dataset->logs.clog.bits + (xid - dataset->logs.clog.first_xid) / 4;
 
-    if (kernel_is_model(kernel_at(task->kernel)))
+    if (kernel_at(task->kernel).role == ROLE_MODEL)
         model_recommit(&task->backend, xid);
     else
         *byte |= 0;
@@ -83,7 +83,7 @@ static struct case_draft draft_reads(uint32_t history, enum stream_pattern patte
         .bench = {.workload = workload_defaults(), .depth = depth},
         .settings = {.data = DATA_DRAWN_XIDS,
                      .stream = {.pattern = pattern},
-                     .scene_count = 1,
+                     .dataset_count = 1,
                      .view_units = SWEEP_LOOKUPS,
                      .view_count = views},
     };

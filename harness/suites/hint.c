@@ -1,5 +1,6 @@
 /* The hint suite: what do a tuple's hint bits say, and what does it cost when they say nothing? */
 #include "hint/kernel.h"
+#include "page/host.h"
 #include "suites/kernel_suite.h"
 
 static struct kernel_id kernel_at(size_t index)
@@ -7,13 +8,12 @@ static struct kernel_id kernel_at(size_t index)
     return index < hint_kernel_count ? hint_kernels[index]->id : (struct kernel_id){0};
 }
 
-static enum scan_needs needs(const struct task *task)
+static const struct scan_setup *setup(const struct task *task)
 {
-    return task->input->settings.settles_hints ? hint_kernels[task->kernel]->settler->needs
-                                               : SCAN_NEEDS_NOTHING;
+    return task->input->settings.settles_hints ? hint_kernels[task->kernel]->settler->setup : &scan_plain;
 }
 
-DEFINE_SCAN_PREPARATION(needs)
+DEFINE_SCAN_PREPARATION(setup)
 
 static size_t test_pages(const struct hint_kernel *kernel, struct task *task)
 {
@@ -23,7 +23,7 @@ static size_t test_pages(const struct hint_kernel *kernel, struct task *task)
     for (size_t i = 0; i < task->units && task->fault.kind == FAULT_NONE; i++) {
         count = kernel->test_page(task_page(task, i), task->answers);
         if (task->input->settings.settles_hints && memchr(task->answers, HINT_UNSETTLED, count) != NULL)
-            kernel->settler->scan(&task->scan, task_page(task, i), NULL, lines, &task->fault);
+            page_scan(kernel->settler, &task->scan, task_page(task, i), NULL, lines, &task->fault);
     }
     return count;
 }
@@ -60,7 +60,7 @@ static void add_sweep(const struct case_list *list, const char *name, enum case_
 
         if (data == DATA_INFOMASKS) {
             draft.bench.workload.pages = HEADLINE_PAGES;
-            draft.settings = (struct kernel_case){.data = data, .scene_count = 16};
+            draft.settings = (struct kernel_case){.data = data, .dataset_count = 16};
         }
         draft.bench.depth = percents[i] == 50        ? DEPTH_QUICK
                             : percents[i] % 100 == 0 ? DEPTH_DEFAULT

@@ -6,22 +6,23 @@
 
 enum model_release kernel_release(struct kernel_id id)
 {
-    return strcmp(id.name, "pg-model-15") == 0 ? MODEL_POSTGRES_15 : MODEL_POSTGRES_18;
+    return id.release == MODEL_POSTGRES_15 ? MODEL_POSTGRES_15 : MODEL_POSTGRES_18;
 }
 
-struct model_cluster **bench_cluster(const struct kernel_bench *bench, size_t kernel, size_t scene)
+struct model_cluster **bench_cluster(const struct kernel_bench *bench, size_t kernel, size_t dataset)
 {
-    return &bench->clusters[scene * RELEASES + kernel_release(bench->family->kernel(kernel))];
+    return &bench
+                ->clusters[dataset * RELEASES + (bench->family->kernel(kernel).release == MODEL_POSTGRES_15)];
 }
 
 void bench_aim(const struct kernel_bench *bench, struct task *task, size_t kernel, const struct view *view)
 {
     task->input = &bench->input;
     task->kernel = kernel;
-    task->scene = view->scene;
+    task->dataset = view->dataset;
     task->items = view->items;
     task->units = view->units;
-    task->backend = (struct model_backend){.cluster = *bench_cluster(bench, kernel, view->scene)};
+    task->backend = (struct model_backend){.cluster = *bench_cluster(bench, kernel, view->dataset)};
     task->fault = (struct fault){0};
 }
 
@@ -85,24 +86,24 @@ static bool allocate_records(struct kernel_bench *bench, struct error *err)
         memset(bench->workers, 0, worker_bytes);
     bench->views = calloc(bench->input.view_count + 1, sizeof *bench->views);
     bench->kernels = calloc(kernel_count, sizeof *bench->kernels);
-    bench->clusters = calloc(bench->input.scene_count * RELEASES + 1, sizeof(struct model_cluster *));
+    bench->clusters = calloc(bench->input.dataset_count * RELEASES + 1, sizeof(struct model_cluster *));
     return (bench->workers != NULL && bench->views != NULL && bench->kernels != NULL &&
             bench->clusters != NULL) ||
-           error_set(err, ERROR_FAILED, "out of memory for a case");
+           error_out_of_memory(err);
 }
 
 void *kernel_suite_open(const struct kernel_family *family, const struct bench_case *bench,
-                        const struct suite_options *options, struct team *team, struct scene *scenes,
-                        size_t scene_count, uint64_t *input_hash, struct error *err)
+                        const struct suite_options *options, struct team *team, struct dataset *datasets,
+                        size_t dataset_count, uint64_t *input_hash, struct error *err)
 {
     struct kernel_bench *opened = malloc(sizeof *opened);
 
     if (opened == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory for a case");
+        error_out_of_memory(err);
         return NULL;
     }
     *opened = (struct kernel_bench){.family = family, .options = options, .team = team};
-    if (!kernel_input_open(&opened->input, bench, options, scenes, scene_count, err) ||
+    if (!kernel_input_open(&opened->input, bench, options, datasets, dataset_count, err) ||
         !allocate_records(opened, err)) {
         kernel_suite_close(opened);
         return NULL;
@@ -125,7 +126,7 @@ void kernel_suite_close(void *opened)
         free(bench->workers[member].task.answers);
         free(bench->workers[member].task.memory);
     }
-    for (size_t i = 0; bench->clusters != NULL && i < bench->input.scene_count * RELEASES; i++)
+    for (size_t i = 0; bench->clusters != NULL && i < bench->input.dataset_count * RELEASES; i++)
         model_cluster_close(bench->clusters[i]);
     kernel_input_close(&bench->input);
     free(bench->workers);

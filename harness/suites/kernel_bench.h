@@ -31,7 +31,7 @@ struct kernel_bench {
     struct worker *workers;
     struct view_record *views;
     struct kernel_record *kernels;
-    struct model_cluster **clusters; /* for each scene, one of each release; opened when first needed */
+    struct model_cluster **clusters; /* for each dataset, one of each release; opened when first needed */
     bool scans_change_pages;
     size_t kernel; /* the one being checked or timed */
 };
@@ -43,5 +43,5 @@ bool bench_select(struct kernel_bench *bench, size_t kernel, struct error *err);
 void bench_aim(const struct kernel_bench *bench, struct task *task, size_t kernel, const struct view *view);
 
 /* Where the cluster behind a pg-model kernel is kept. */
-struct model_cluster **bench_cluster(const struct kernel_bench *bench, size_t kernel, size_t scene);
+struct model_cluster **bench_cluster(const struct kernel_bench *bench, size_t kernel, size_t dataset);
 enum model_release kernel_release(struct kernel_id id);

@@ -6,7 +6,7 @@
 
 /* Views of a case add up to about this many pages: some 190,000 rows, too many for a predictor to learn. */
 #define VARIETY_PAGES 1024u
-#define SCENES_MAX 16u
+#define DATASETS_MAX 16u
 
 _Static_assert(sizeof(struct kernel_case) <= sizeof((struct bench_case *)0)->settings, "settings must fit");
 
@@ -45,9 +45,9 @@ void draft_sweep(struct case_draft *draft, const char *name, const char *x_name,
     point->x = x;
 }
 
-static uint32_t scenes_for(uint64_t pages)
+static uint32_t datasets_for(uint64_t pages)
 {
-    return (uint32_t)min_u64(max_u64(VARIETY_PAGES / max_u64(pages, 1), 1), SCENES_MAX);
+    return (uint32_t)min_u64(max_u64(VARIETY_PAGES / max_u64(pages, 1), 1), DATASETS_MAX);
 }
 
 struct case_draft draft_pages(struct workload workload, uint32_t pages)
@@ -58,19 +58,20 @@ struct case_draft draft_pages(struct workload workload, uint32_t pages)
     workload.pages = cut ? (uint32_t)round_up(VARIETY_PAGES, pages) : pages;
     return (struct case_draft){
         .bench = {.workload = workload},
-        .settings = {.data = DATA_PAGES, .scene_count = cut ? 1 : scenes_for(pages), .view_units = pages},
+        .settings = {.data = DATA_PAGES, .dataset_count = cut ? 1 : datasets_for(pages), .view_units = pages},
     };
 }
 
 struct case_draft draft_source(const struct source *source, enum case_data data)
 {
     struct case_draft draft = {
-        .settings = {.data = data, .scene_count = source->is_capture ? 1 : scenes_for(source->page_count)}};
+        .settings = {.data = data,
+                     .dataset_count = source->is_capture ? 1 : datasets_for(source->page_count)}};
 
     draft_name(&draft, "%s", source->name);
     draft_input(&draft, "the %" PRIu64 " pages of %s %s%s", source->page_count,
                 source->is_capture ? "capture" : "workload", source->name,
-                source->page_count * draft.settings.scene_count < VARIETY_PAGES / 4
+                source->page_count * draft.settings.dataset_count < VARIETY_PAGES / 4
                     ? "; so few that a branch predictor may learn them"
                     : "");
     return draft;
@@ -82,12 +83,12 @@ void case_add(const struct case_list *list, struct case_draft draft)
     const struct kernel_case *settings = &draft.settings;
     struct bench_case *bench = &draft.bench;
     const uint64_t pages = source != NULL ? source->page_count : bench->workload.pages;
-    const uint64_t scene_bytes = source != NULL ? source->bytes : workload_bytes(&bench->workload);
+    const uint64_t dataset_bytes = source != NULL ? source->bytes : workload_bytes(&bench->workload);
     const uint64_t stream_bytes =
         settings->data == DATA_PAGES ? 0
         : settings->data == DATA_DRAWN_XIDS
             ? (uint64_t)settings->view_units * settings->view_count * sizeof(uint32_t)
-            : pages * settings->scene_count * STREAM_PER_PAGE_MAX * sizeof(uint32_t);
+            : pages * settings->dataset_count * STREAM_PER_PAGE_MAX * sizeof(uint32_t);
     const uint64_t model_bytes = (uint64_t)4 * list->options->slru_buffers * SLRU_PAGE_BYTES;
 
     snprintf(bench->info.suite, sizeof bench->info.suite, "%s", list->suite->name);
@@ -97,7 +98,7 @@ void case_add(const struct case_list *list, struct case_draft draft)
         draft_name(&draft, "%s-single", batched.name);
         draft_input(&draft, "%s; one call an XID", batched.input);
     }
-    bench->bytes += (scene_bytes + model_bytes) * settings->scene_count + stream_bytes;
+    bench->bytes += (dataset_bytes + model_bytes) * settings->dataset_count + stream_bytes;
     bench->bytes_per_thread +=
         settings->data == DATA_PAGES
             ? (settings->view_units > 0 ? settings->view_units : pages) * (uint64_t)PAGE_BYTES

@@ -1,8 +1,8 @@
 /* How the snapshot, clog, hint, page and vacuum suites describe their cases. */
 #pragma once
 
-#include "stream.h"
 #include "suites/suite.h"
+#include "workloads/stream.h"
 
 #define HEADLINE_PAGES 64u
 #define HEADLINE_LOOKUPS 65536u
@@ -11,20 +11,20 @@
 enum case_data {
     DATA_PAGES,
     DATA_DRAWN_XIDS,
-    DATA_SNAPSHOT_LOOKUPS, /* these three come from the scene's pages */
+    DATA_SNAPSHOT_LOOKUPS, /* these three come from the dataset's pages */
     DATA_CLOG_READS,
     DATA_INFOMASKS,
 };
 
 /*
- * A pass of the timer takes one view: so many pages or XIDs of one scene. A case has many views and uses them
- * in turn, because a branch predictor would learn a single one by heart.
+ * A pass of the timer takes one view: so many pages or XIDs of one dataset. A case has many views and uses
+ * them in turn, because a branch predictor would learn a single one by heart.
  */
 struct kernel_case {
     enum case_data data;
     struct stream_spec stream; /* for DATA_DRAWN_XIDS */
-    uint32_t scene_count;
-    uint32_t view_units;           /* pages, or drawn XIDs; 0 for all of a scene's */
+    uint32_t dataset_count;
+    uint32_t view_units;           /* pages, or drawn XIDs; 0 for all of a dataset's */
     uint32_t view_count;           /* for DATA_DRAWN_XIDS */
     uint32_t lookups_per_snapshot; /* if set, preparation is timed too, once for so many lookups */
     bool steady;                   /* `auto` is told to expect endless lookups, not one view's */

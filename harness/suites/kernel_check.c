@@ -80,11 +80,11 @@ static bool size_up(struct kernel_bench *bench, size_t kernel, struct error *err
 
 static bool open_clusters(struct kernel_bench *bench, size_t kernel, struct error *err)
 {
-    for (size_t scene = 0; scene < bench->input.scene_count; scene++) {
-        struct model_cluster **cluster = bench_cluster(bench, kernel, scene);
+    for (size_t dataset = 0; dataset < bench->input.dataset_count; dataset++) {
+        struct model_cluster **cluster = bench_cluster(bench, kernel, dataset);
 
         if (*cluster == NULL)
-            *cluster = model_cluster_open(&bench->input.scenes[scene].logs,
+            *cluster = model_cluster_open(&bench->input.datasets[dataset].logs,
                                           kernel_release(bench->family->kernel(kernel)),
                                           bench->options->slru_buffers, err);
         if (*cluster == NULL)
@@ -102,14 +102,14 @@ enum check_outcome kernel_suite_check(void *opened, size_t kernel, struct error 
 
     if (!size_up(bench, kernel, err))
         return CHECK_SKIP;
-    if ((kernel_is_model(id) && !open_clusters(bench, kernel, err)) || !bench_select(bench, kernel, err))
+    if ((id.role == ROLE_MODEL && !open_clusters(bench, kernel, err)) || !bench_select(bench, kernel, err))
         return CHECK_FAILED;
     for (*checked = 0; *checked < bench->input.view_count; ++*checked) {
         if (*checked >= VIEWS_AT_LEAST && spent_ns > CHECK_BUDGET_NS)
             break;
         if (!learn_view(bench, *checked, err))
             return CHECK_SKIP;
-        if (kernel == REFERENCE || kernel_is_limit(id))
+        if (kernel == REFERENCE || id.role == ROLE_CEILING)
             continue;
 
         const uint64_t start = clock_now_ns();

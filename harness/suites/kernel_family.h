@@ -12,7 +12,7 @@
 struct task {
     const struct kernel_input *input;
     size_t kernel;
-    size_t scene;
+    size_t dataset;
     uint64_t items;
     void *data; /* the thread's own copy */
     size_t units;
@@ -41,14 +41,14 @@ struct kernel_family {
     void (*commit)(struct task *task, uint64_t turn);
 };
 
-static inline const struct scene *task_scene(const struct task *task)
+static inline const struct dataset *task_dataset(const struct task *task)
 {
-    return &task->input->scenes[task->scene];
+    return &task->input->datasets[task->dataset];
 }
 
 static inline struct scan_request task_scan_request(struct task *task)
 {
-    return (struct scan_request){scene_reader(task_scene(task)), task->items, &task->backend};
+    return (struct scan_request){dataset_reader(task_dataset(task)), task->items, &task->backend};
 }
 
 static inline uint8_t *task_page(const struct task *task, size_t index)
@@ -57,17 +57,17 @@ static inline uint8_t *task_page(const struct task *task, size_t index)
 }
 
 /* Defines bytes() and prepare() for a family that works on a struct scan. */
-#define DEFINE_SCAN_PREPARATION(needs)                                                                       \
+#define DEFINE_SCAN_PREPARATION(setup)                                                                       \
     static size_t bytes(struct task *task)                                                                   \
     {                                                                                                        \
         const struct scan_request request = task_scan_request(task);                                         \
                                                                                                              \
-        return scan_bytes(needs(task), &request);                                                            \
+        return setup(task)->bytes(&request);                                                                 \
     }                                                                                                        \
                                                                                                              \
     static void prepare(struct task *task)                                                                   \
     {                                                                                                        \
         const struct scan_request request = task_scan_request(task);                                         \
                                                                                                              \
-        scan_prepare(&task->scan, needs(task), &request, task->memory);                                      \
+        setup(task)->prepare(&task->scan, &request, task->memory);                                           \
     }

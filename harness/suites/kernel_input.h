@@ -1,11 +1,11 @@
-/* The input of a snapshot, clog, hint, page or vacuum case: scenes, cut into views. */
+/* The input of a snapshot, clog, hint, page or vacuum case: datasets, cut into views. */
 #pragma once
 
 #include "measure/memory.h"
 #include "suites/kernel_case.h"
 
 struct view {
-    size_t scene;        /* its index */
+    size_t dataset;      /* its index */
     const uint8_t *data; /* pages, 32-bit XIDs or 16-bit infomasks */
     size_t units;        /* how many of those */
     uint64_t items;      /* the operations in a pass: tuples, XIDs or infomasks */
@@ -13,9 +13,9 @@ struct view {
 
 struct kernel_input {
     struct kernel_case settings;
-    struct scene *scenes;
-    size_t scene_count;
-    bool owns_scenes;
+    struct dataset *datasets;
+    size_t dataset_count;
+    bool owns_datasets;
     struct view *views;
     size_t view_count;
     size_t unit_bytes;
@@ -26,10 +26,10 @@ struct kernel_input {
 };
 
 /*
- * With scenes, borrows them in place of the case's own. They must be like those: the same number of XIDs
+ * With datasets, borrows them in place of the case's own. They must be like those: the same number of XIDs
  * in clog before xmin, if XIDs are drawn from there. Close the input whether or not this succeeds.
  */
 bool kernel_input_open(struct kernel_input *input, const struct bench_case *bench,
-                       const struct suite_options *options, struct scene *scenes, size_t scene_count,
+                       const struct suite_options *options, struct dataset *datasets, size_t dataset_count,
                        struct error *err);
 void kernel_input_close(struct kernel_input *input);

@@ -10,10 +10,10 @@ extern const struct kernel_family hint_family;
 extern const struct kernel_family page_family;
 extern const struct kernel_family vacuum_family;
 
-/* As suite.open(). With scenes, the case runs on those: see kernel_input_open(). */
+/* As suite.open(). With datasets, the case runs on those: see kernel_input_open(). */
 void *kernel_suite_open(const struct kernel_family *family, const struct bench_case *bench,
-                        const struct suite_options *options, struct team *team, struct scene *scenes,
-                        size_t scene_count, uint64_t *input_hash, struct error *err);
+                        const struct suite_options *options, struct team *team, struct dataset *datasets,
+                        size_t dataset_count, uint64_t *input_hash, struct error *err);
 enum check_outcome kernel_suite_check(void *opened, size_t kernel, struct error *err);
 bool kernel_suite_sample(void *opened, size_t kernel, uint64_t duration_ns, struct sample *sample,
                          struct error *err);

@@ -154,7 +154,7 @@ bool kernel_suite_sample(void *opened, size_t kernel, uint64_t duration_ns, stru
     passes_time(bench->input.settings.with_writer ? &readers.team : bench->team,
                 &(struct pass_job){bench, reset, pass}, duration_ns, sample);
     record_costs(bench, sample);
-    if (kernel_is_model(bench->family->kernel(kernel)) &&
+    if (bench->family->kernel(kernel).role == ROLE_MODEL &&
         model_cluster_file_failed(first->task.backend.cluster))
         return error_set(err, ERROR_FAILED, "pg-model cannot write its evicted pages; is /tmp full?");
     return true;

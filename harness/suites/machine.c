@@ -23,7 +23,7 @@ static struct kernel_id kernel(size_t index)
     static const char *const names[MACHINE_KERNEL_COUNT] = {"limit-core-to-core", "limit-load", "limit-read",
                                                             "limit-write"};
 
-    return (struct kernel_id){index < MACHINE_KERNEL_COUNT ? names[index] : NULL, ISA_SCALAR};
+    return (struct kernel_id)KERNEL_ID(ROLE_CEILING, index < MACHINE_KERNEL_COUNT ? names[index] : NULL);
 }
 
 /*
@@ -165,7 +165,7 @@ static void *open_case(const struct bench_case *bench, const struct suite_option
     struct input *input = calloc(1, sizeof *input);
 
     if (input == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory");
+        error_out_of_memory(err);
         return NULL;
     }
     *input_hash = fingerprint(0, bench->info.input, strlen(bench->info.input));

@@ -66,7 +66,7 @@ struct working_sets *working_sets_open(struct team *team, uint64_t bytes, unsign
     struct working_sets *sets = aligned_alloc(CACHE_ALIGN, size);
 
     if (sets == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory");
+        error_out_of_memory(err);
         return NULL;
     }
     memset(sets, 0, size);

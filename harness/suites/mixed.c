@@ -90,7 +90,7 @@ static void *open_input(const struct bench_case *bench, const struct suite_optio
     struct input *input = malloc(sizeof *input);
 
     if (input == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory");
+        error_out_of_memory(err);
         return NULL;
     }
     *input = (struct input){.rules = scenarios[bench->settings[0]].rules, .team = team};

@@ -77,6 +77,7 @@ static bool furnish(struct bank *bank, struct error *err)
     bank->manager = xact_manager_create(bank->rules.design, &config, err);
     if (bank->manager == NULL)
         return false;
+    bank->logs.complete = true;
     bank->logs.clog = xact_log_stretch(&bank->manager->log, FIRST_XID);
     bank->page_count = pages_for(bank->rules.connections);
     bank->pages = aligned_alloc(CACHE_ALIGN, bank->page_count * sizeof *bank->pages);
@@ -162,16 +163,16 @@ static bool prepare_scan(const struct bank *bank, struct connection *auditor, un
     const struct scan_request request = {
         .reader = {.snapshot = &auditor->snapshot->xids, .logs = &bank->logs},
         .expected_tuples = 2 * ACCOUNTS_A_PAGE * bank->page_count * scans};
-    const size_t bytes = round_up(scan_bytes(bank->rules.kernel->needs, &request), CACHE_ALIGN);
+    const size_t bytes = round_up(bank->rules.kernel->setup->bytes(&request), CACHE_ALIGN);
 
     if (bytes > auditor->scan_room) {
         free(auditor->scan_memory);
         auditor->scan_memory = aligned_alloc(CACHE_ALIGN, 2 * bytes);
         auditor->scan_room = auditor->scan_memory != NULL ? 2 * bytes : 0;
         if (auditor->scan_memory == NULL)
-            return error_set(&auditor->failure, ERROR_FAILED, "out of memory for a scan");
+            return error_out_of_memory(&auditor->failure);
     }
-    scan_prepare(&auditor->scan, bank->rules.kernel->needs, &request, auditor->scan_memory);
+    bank->rules.kernel->setup->prepare(&auditor->scan, &request, auditor->scan_memory);
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include "mvcc/vacuum.h"
 #include "mvcc/xid.h"
+#include "page/host.h"
+#include "workloads/page_builder.h"
 
 #define ACCOUNT_AT TUPLE_MIN_BYTES
 #define BALANCE_AT (ACCOUNT_AT + 4)
@@ -15,7 +17,7 @@ static bool add_version(uint8_t *page, uint32_t xid, unsigned infomask, uint32_t
     if (tuple == NULL)
         return false;
     store_u32(tuple + TUPLE_XMIN_AT, xid);
-    tuple_set_infomask(tuple, infomask | INFO_XMAX_INVALID);
+    tuple_set_infomask(tuple, infomask | HEAP_XMAX_INVALID);
     store_u32(tuple + ACCOUNT_AT, account);
     store_u32(tuple + BALANCE_AT, balance);
     return true;
@@ -27,7 +29,7 @@ void heap_page_fill(struct heap_page *page)
     page->pruned_to = XID_INVALID;
     page_init(page->bytes);
     for (uint32_t account = 0; account < ACCOUNTS_A_PAGE; account++)
-        add_version(page->bytes, XID_FIRST_NORMAL, INFO_XMIN_FROZEN, account, OPENING_BALANCE);
+        add_version(page->bytes, XID_FIRST_NORMAL, HEAP_XMIN_FROZEN, account, OPENING_BALANCE);
 }
 
 /* No index points here, so the survivors can be renumbered. */
@@ -72,11 +74,11 @@ static enum update_outcome replace_version(uint8_t *page, const struct reader *w
 
     if (infomask_has_deleter(infomask) && clog_status(&writer->logs->clog, tuple_xmax(old)) != XACT_ABORTED)
         return UPDATE_CONFLICT;
-    if (!add_version(page, xid, INFO_UPDATED, change.account,
+    if (!add_version(page, xid, HEAP_UPDATED, change.account,
                      load_u32(old + BALANCE_AT) + (uint32_t)change.amount))
         return UPDATE_NO_ROOM;
     store_u32(old + TUPLE_XMAX_AT, xid);
-    tuple_set_infomask(old, infomask & ~(unsigned)INFO_XMAX_INVALID);
+    tuple_set_infomask(old, infomask & ~(unsigned)HEAP_XMAX_INVALID);
     return UPDATE_DONE;
 }
 
@@ -100,7 +102,7 @@ void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, con
     int64_t total = 0;
 
     lwlock_acquire(&page->lock, LWLOCK_SHARED);
-    const int count = kernel->scan(scan, page->bytes, NULL, lines, &fault);
+    const int count = page_scan(kernel, scan, page->bytes, NULL, lines, &fault);
 
     for (int i = 0; i < count; i++)
         total += (int32_t)load_u32(page_tuple(page->bytes, lines[i]) + BALANCE_AT);

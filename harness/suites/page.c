@@ -1,4 +1,5 @@
 /* The page suite: which of a heap page's tuples are visible? */
+#include "page/host.h"
 #include "page/kernel.h"
 #include "suites/kernel_suite.h"
 
@@ -11,21 +12,21 @@ static struct kernel_id kernel_at(size_t index)
     return index < page_kernel_count ? page_kernels[index]->id : (struct kernel_id){0};
 }
 
-static enum scan_needs needs(const struct task *task)
+static const struct scan_setup *setup(const struct task *task)
 {
-    return page_kernels[task->kernel]->needs;
+    return page_kernels[task->kernel]->setup;
 }
 
-DEFINE_SCAN_PREPARATION(needs)
+DEFINE_SCAN_PREPARATION(setup)
 
 static size_t run(struct task *task)
 {
-    page_scan_fn *const scan_page = page_kernels[task->kernel]->scan;
+    const struct page_kernel *kernel = page_kernels[task->kernel];
     int found = 0;
 
     for (size_t i = 0; i < task->units && found >= 0; i++)
-        found =
-            scan_page(&task->scan, task_page(task, i), task_page(task, i + 1), task->answers, &task->fault);
+        found = page_scan(kernel, &task->scan, task_page(task, i), task_page(task, i + 1), task->answers,
+                          &task->fault);
     return found < 0 ? 0 : (size_t)found * sizeof(uint16_t);
 }
 

@@ -7,31 +7,31 @@ static struct kernel_id kernel_at(size_t index)
     return index < snapshot_kernel_count ? snapshot_kernels[index]->id : (struct kernel_id){0};
 }
 
-static struct snapshot_request request_for(struct task *task, const struct scene *scene)
+static struct snapshot_request request_for(struct task *task, const struct dataset *dataset)
 {
     const struct kernel_case *settings = &task->input->settings;
 
     return (struct snapshot_request){
-        .snapshot = &scene->snapshot,
-        .subtrans = &scene->logs.subtrans,
+        .snapshot = &dataset->snapshot,
+        .subtrans = &dataset->logs.subtrans,
         .expected_lookups = settings->lookups_per_snapshot > 0 ? settings->lookups_per_snapshot
                             : settings->steady                 ? UINT32_MAX
                                                                : task->items,
         .one_at_a_time = settings->single,
-        .backend = &task->backend,
+        .thread_state = &task->backend,
     };
 }
 
 static size_t bytes(struct task *task)
 {
-    const struct snapshot_request request = request_for(task, task_scene(task));
+    const struct snapshot_request request = request_for(task, task_dataset(task));
 
     return snapshot_kernels[task->kernel]->bytes(&request);
 }
 
 static void prepare(struct task *task)
 {
-    const struct snapshot_request request = request_for(task, task_scene(task));
+    const struct snapshot_request request = request_for(task, task_dataset(task));
 
     snapshot_kernels[task->kernel]->prepare(&task->snapshot, &request, task->memory);
 }
@@ -57,14 +57,14 @@ static void prepare_and_look_up(struct task *task)
     const struct kernel_input *input = task->input;
     const struct snapshot_kernel *kernel = snapshot_kernels[task->kernel];
     const size_t step = input->settings.lookups_per_snapshot;
-    struct snapshot_request request = request_for(task, task_scene(task));
+    struct snapshot_request request = request_for(task, task_dataset(task));
 
-    for (size_t first = 0, scene = task->scene; first < task->units; first += step) {
-        request.snapshot = &input->scenes[scene].snapshot;
+    for (size_t first = 0, dataset = task->dataset; first < task->units; first += step) {
+        request.snapshot = &input->datasets[dataset].snapshot;
         kernel->prepare(&task->snapshot, &request, task->memory);
         look_up_batches(&task->snapshot, (uint32_t *)task->data + first, step,
                         (uint8_t *)task->answers + first);
-        scene = scene + 1 < input->scene_count ? scene + 1 : 0;
+        dataset = dataset + 1 < input->dataset_count ? dataset + 1 : 0;
     }
 }
 

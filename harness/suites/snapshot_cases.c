@@ -18,7 +18,7 @@ static struct case_draft draft_lookups(uint32_t running, uint32_t window, bool s
                   .bytes_per_thread = min_u64((uint64_t)8 * window, 1u << 28)},
         .settings = {.data = DATA_DRAWN_XIDS,
                      .stream = {STREAM_WINDOW, SHARE_ALL, HITS_BY_CHANCE, 1},
-                     .scene_count = window <= 1u << 16 ? 16 : 2,
+                     .dataset_count = window <= 1u << 16 ? 16 : 2,
                      .view_units = SWEEP_LOOKUPS,
                      .view_count = 32,
                      .steady = true,
@@ -57,7 +57,7 @@ static void add_headline(const struct case_list *list, const char *name, uint32_
     draft.bench.threads = window == 1024 && !single ? THREADS_SWEEP_KEY : THREADS_ONE;
     draft.settings.steady = false;
     draft.settings.view_units = HEADLINE_LOOKUPS;
-    draft.settings.scene_count = draft.settings.view_count = 4;
+    draft.settings.dataset_count = draft.settings.view_count = 4;
     case_add(list, draft);
 }
 
@@ -141,7 +141,7 @@ static void add_lookups_sweep(const struct case_list *list)
             settings->view_units = (uint32_t)max_u64(lookups, min_u64((uint64_t)64 * lookups, SWEEP_LOOKUPS));
             settings->view_count =
                 (uint32_t)min_u64(max_u64(2 * HEADLINE_LOOKUPS / settings->view_units, 1), 512);
-            settings->scene_count = (uint32_t)min_u64(settings->view_count, settings->scene_count);
+            settings->dataset_count = (uint32_t)min_u64(settings->view_count, settings->dataset_count);
             draft_name(&draft, "running-%u-lookups-%s", running, short_count(lookups).text);
             draft_input(&draft, "%u running among %u XIDs; a new snapshot is prepared for every %u lookups",
                         running, usual_window(running), lookups);
@@ -167,7 +167,7 @@ static void add_subtrans_sweep(const struct case_list *list, bool overflowed)
 
         draft.bench.workload.overflowed = overflowed;
         draft.bench.kernels = choose_kernels(list, &few);
-        draft.settings.scene_count = 1;
+        draft.settings.dataset_count = 1;
         draft_name(&draft, "%s-%s", name, short_count(window).text);
         draft_input(&draft, "64 running among %u XIDs, %s; the model has %u pg_subtrans buffers", window,
                     overflowed ? "overflowed" : "not overflowed", list->options->slru_buffers);

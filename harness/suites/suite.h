@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "measure/measurement.h"
 #include "measure/team.h"
-#include "simd/isa.h"
-#include "source.h"
+#include "simd/kernel_id.h"
+#include "workloads/source.h"
 
 enum run_depth {
     DEPTH_QUICK,

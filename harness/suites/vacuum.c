@@ -7,17 +7,17 @@ static struct kernel_id kernel_at(size_t index)
     return index < vacuum_kernel_count ? vacuum_kernels[index]->id : (struct kernel_id){0};
 }
 
-static enum scan_needs needs(const struct task *task)
+static const struct scan_setup *setup(const struct task *task)
 {
-    return vacuum_kernels[task->kernel]->needs;
+    return vacuum_kernels[task->kernel]->setup;
 }
 
-DEFINE_SCAN_PREPARATION(needs)
+DEFINE_SCAN_PREPARATION(setup)
 
 static size_t run(struct task *task)
 {
     vacuum_classify_fn *const classify = vacuum_kernels[task->kernel]->classify;
-    const struct vacuum_cutoffs cutoffs = scene_vacuum_cutoffs(task_scene(task));
+    const struct vacuum_cutoffs cutoffs = dataset_vacuum_cutoffs(task_dataset(task));
     int count = 0;
 
     for (size_t i = 0; i < task->units && count >= 0; i++)

@@ -163,7 +163,7 @@ static void *open_input(const struct bench_case *bench, const struct suite_optio
     struct input *input = calloc(1, sizeof *input + count_kernels() * sizeof(struct xid_load *));
 
     if (input == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory");
+        error_out_of_memory(err);
         return NULL;
     }
     *input = (struct input){recipe_of(bench), bench->settings[SETTING_THINK_NS], options->seed, team,
@@ -178,7 +178,7 @@ static enum check_outcome check(void *context, size_t index, struct error *err)
     const struct input *input = context;
     const struct xact_kernel kernel = xact_kernel_at(index);
 
-    return kernel_is_limit(kernel.id) || check_manager(kernel.design, input->team, input->seed, err)
+    return kernel.id.role == ROLE_CEILING || check_manager(kernel.design, input->team, input->seed, err)
                ? CHECK_AGREES
                : CHECK_FAILED;
 }

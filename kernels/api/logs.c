@@ -40,14 +40,13 @@ bool vis_logs_set_clog(struct vis_logs *logs, uint32_t first_xid, const void *pa
 bool vis_logs_add_segment(struct vis_logs *logs, enum vis_log log, uint32_t number, const void *pages,
                           size_t bytes, struct vis_error *error)
 {
-    static const uint32_t ids_per_page[SEGMENTED_LOGS] = {SUBTRANS_XIDS_PER_PAGE, MULTI_OFFSETS_PER_PAGE,
-                                                          MULTI_MEMBERS_PER_PAGE};
+    static const enum log_kind kinds[SEGMENTED_LOGS] = {LOG_SUBTRANS, LOG_MULTI_OFFSETS, LOG_MULTI_MEMBERS};
     struct slru *const slrus[SEGMENTED_LOGS] = {&logs->logs.subtrans, &logs->logs.multis.offsets,
                                                 &logs->logs.multis.members};
 
     if ((unsigned)log >= SEGMENTED_LOGS)
         return api_fail(error, "there is no log numbered %u", (unsigned)log);
-    const uint32_t last = UINT32_MAX / ids_per_page[log] / SLRU_PAGES_PER_SEGMENT;
+    const uint32_t last = log_segment_of(kinds[log], UINT32_MAX);
 
     if (number > last)
         return api_fail(error, "segment %04X is past this log's last, %04X", number, last);

@@ -5,7 +5,7 @@
 #include "api/private.h"
 #include "clog/parts.h"
 #include "mvcc/xid.h"
-#include "page/rivals.h"
+#include "page/host.h"
 
 #define KERNEL_ALIGN 64u
 
@@ -18,7 +18,7 @@ static_assert(sizeof(struct vis_combo_command) == sizeof(struct combo_command), 
 struct vis_snapshot {
     _Alignas(KERNEL_ALIGN) struct prepared_snapshot running;
     struct clog_reader clog;
-    page_scan_fn *scan_page;
+    const struct page_kernel *pages;
     struct scan scan;
     struct snapshot snapshot;
 };
@@ -73,7 +73,7 @@ struct vis_snapshot *vis_snapshot_prepare(const struct vis_snapshot_data *data, 
                                        .subtrans = &logs->logs.subtrans,
                                        .expected_lookups = use == VIS_FOR_PAGES ? 0 : expected,
                                        .one_at_a_time = use == VIS_FOR_SINGLE_XIDS};
-    const size_t scan_room = round_up(scan_bytes(pages->needs, &scan), KERNEL_ALIGN);
+    const size_t scan_room = round_up(pages->setup->bytes(&scan), KERNEL_ALIGN);
     const size_t lookup_room = round_up(snapshot_auto.bytes(&lookups), KERNEL_ALIGN);
     struct vis_snapshot *prepared = aligned_alloc(KERNEL_ALIGN, sizeof *prepared + scan_room + lookup_room);
 
@@ -86,8 +86,8 @@ struct vis_snapshot *vis_snapshot_prepare(const struct vis_snapshot_data *data, 
     prepared->snapshot = snapshot;
     scan.reader.snapshot = lookups.snapshot = &prepared->snapshot;
     prepared->clog = (struct clog_reader){.logs = &logs->logs, .floor = snapshot.xmin};
-    prepared->scan_page = pages->scan;
-    scan_prepare(&prepared->scan, pages->needs, &scan, tables);
+    prepared->pages = pages;
+    pages->setup->prepare(&prepared->scan, &scan, tables);
     snapshot_auto.prepare(&prepared->running, &lookups, tables + scan_room);
     return prepared;
 }
@@ -152,7 +152,7 @@ int vis_page_scan(const struct vis_snapshot *snapshot, void *page, const void *n
                   struct vis_error *error)
 {
     struct fault fault = {0};
-    const int count = snapshot->scan_page(&snapshot->scan, page, next_page, lines, &fault);
+    const int count = page_scan(snapshot->pages, &snapshot->scan, page, next_page, lines, &fault);
 
     if (UNLIKELY(count < 0))
         explain(&fault, error);

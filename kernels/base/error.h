@@ -1,15 +1,14 @@
-/* A failure that names the thing, the cause and the way out. Only main() prints it. */
+/* A failure that names the thing, the cause and the way out. */
 #pragma once
 
 #include <stdbool.h>
 
 #include "base/compiler.h"
 
-/* The values are the program's exit statuses. */
 enum error_kind {
-    ERROR_NONE = 0,
-    ERROR_FAILED = 1, /* a wrong answer, or the system let us down */
-    ERROR_INPUT = 2,  /* bad usage or bad input */
+    ERROR_NONE,
+    ERROR_FAILED, /* a wrong answer, or a failure of the system */
+    ERROR_INPUT,  /* bad usage or bad input */
 };
 
 struct error {
@@ -29,3 +28,9 @@ static inline bool error_result(void)
 #define error_set(...) (error_format(__VA_ARGS__), error_result())
 /* Puts "PLACE: " before the message. */
 #define error_locate(...) (error_prepend(__VA_ARGS__), error_result())
+
+/* Returns false. */
+static inline bool error_out_of_memory(struct error *err)
+{
+    return error_set(err, ERROR_FAILED, "out of memory");
+}

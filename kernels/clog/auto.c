@@ -1,6 +1,10 @@
 /* Gathers only where they are fast, and prefetches only where a batch is likely to miss the caches. */
 #include "clog/parts.h"
-#include "clog/rivals.h"
+
+EACH_ISA(DECLARE_CLOG_KERNEL, clog_flat)
+EACH_ISA(DECLARE_CLOG_KERNEL, clog_flat_prefetch)
+EACH_ISA(DECLARE_CLOG_KERNEL, clog_gather)
+EACH_ISA(DECLARE_CLOG_KERNEL, clog_gather_prefetch)
 
 static void read_batch(const struct clog_reader *reader, const uint32_t *xids, size_t count,
                        uint8_t *committed)
@@ -17,4 +21,4 @@ static void read_batch(const struct clog_reader *reader, const uint32_t *xids, s
     kernel->read(reader, xids, count, committed);
 }
 
-const struct clog_kernel clog_auto = {{"auto", ISA_SCALAR}, read_batch, clog_read_flat};
+const struct clog_kernel clog_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), read_batch, clog_read_flat};

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "mvcc/logs.h"
-#include "simd/isa.h"
-
-struct model_backend;
+#include "simd/kernel_id.h"
 
 struct clog_reader {
     const struct xact_logs *logs;
-    uint32_t floor;                /* the reader's xmin, for sub-committed XIDs */
-    struct model_backend *backend; /* for pg-model kernels; belongs to one thread */
+    uint32_t floor;     /* the reader's xmin, for sub-committed XIDs */
+    void *thread_state; /* for a kernel that keeps some between reads; otherwise NULL */
 };
 
 /* Both give xid_did_commit() as an enum lookup_answer, for any XID. Arrays need no padding. */
@@ -28,3 +26,5 @@ extern const struct clog_kernel *const clog_kernels[];
 extern const size_t clog_kernel_count;
 
 extern const struct clog_kernel clog_auto;
+
+#define DECLARE_CLOG_KERNEL(symbol) extern const struct clog_kernel symbol;

@@ -17,4 +17,4 @@ static void read_batch(const struct clog_reader *reader, const uint32_t *xids, s
         committed[i] = read_one(reader, xids[i]);
 }
 
-const struct clog_kernel clog_limit = {{"limit-load", ISA_SCALAR}, read_batch, read_one};
+const struct clog_kernel clog_limit = {KERNEL_ID(ROLE_CEILING, "limit-load"), read_batch, read_one};

@@ -1,18 +1,5 @@
-/* The plain rule, and the loop that vector kernels fall back on. */
+/* The plain rule. */
 #include "clog/parts.h"
-
-uint8_t clog_read_plainly(const struct clog_reader *reader, uint32_t xid)
-{
-    struct fault fault = {0};
-
-    return lookup_answer(xid_did_commit(reader->logs, xid, reader->floor, &fault), &fault);
-}
-
-void clog_read_singly(const struct clog_reader *reader, const uint32_t *xids, size_t count,
-                      uint8_t *committed)
-{
-    read_each(clog_read_flat, reader, xids, count, committed);
-}
 
 static void read_batch(const struct clog_reader *reader, const uint32_t *xids, size_t count,
                        uint8_t *committed)
@@ -20,4 +7,5 @@ static void read_batch(const struct clog_reader *reader, const uint32_t *xids, s
     read_each(clog_read_plainly, reader, xids, count, committed);
 }
 
-const struct clog_kernel clog_reference = {{"reference", ISA_SCALAR}, read_batch, clog_read_plainly};
+const struct clog_kernel clog_reference = {KERNEL_ID(ROLE_REFERENCE, "reference"), read_batch,
+                                           clog_read_plainly};

@@ -14,5 +14,4 @@
     EACH_ISA(X, clog_nearby)                                                                                 \
     X(clog_limit)
 
-#define DECLARE_CLOG_KERNEL(symbol) extern const struct clog_kernel symbol;
 CLOG_RIVALS(DECLARE_CLOG_KERNEL)

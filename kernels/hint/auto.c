@@ -14,4 +14,4 @@ static size_t test_page(const uint8_t *page, uint8_t *classes)
         ->test_page(page, classes);
 }
 
-const struct hint_kernel hint_auto = {{"auto", ISA_SCALAR}, test_packed, test_page, &page_auto};
+const struct hint_kernel hint_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), test_packed, test_page, &page_auto};

@@ -1,7 +1,7 @@
 /* Hint kernels: rival ways to sort tuples by their hint bits. Each answer is an enum hint_class. */
 #pragma once
 
-#include "hint/class.h"
+#include "mvcc/hint_class.h"
 #include "page/kernel.h"
 
 struct hint_kernel {

@@ -6,4 +6,4 @@ static inline unsigned test(unsigned infomask)
     return hint_meaning_of(infomask)->class;
 }
 
-DEFINE_SCALAR_HINT_KERNEL(hint_lookup, "lookup", test, page_fast_path);
+DEFINE_SCALAR_HINT_KERNEL(hint_lookup, KERNEL_ID(ROLE_RIVAL, "lookup"), test, page_fast_path);

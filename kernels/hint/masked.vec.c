@@ -5,15 +5,15 @@
 
 ALWAYS_INLINE vec classify(vec infomask)
 {
-    const vmask legacy_lock = vec_bits_are(ALL_LANES, infomask, INFO_LEGACY_LOCK_BITS, INFO_EXCLUSIVE_LOCK);
+    const vmask legacy_lock = vec_bits_are(ALL_LANES, infomask, LEGACY_LOCK_BITS, HEAP_XMAX_EXCL_LOCK);
     const vmask no_deleter =
-        mask_or(legacy_lock, vec_has_any(ALL_LANES, infomask, INFO_XMAX_INVALID | INFO_LOCK_ONLY));
+        mask_or(legacy_lock, vec_has_any(ALL_LANES, infomask, HEAP_XMAX_INVALID | HEAP_XMAX_LOCK_ONLY));
     const vmask deleted =
-        vec_bits_are(ALL_LANES, infomask, INFO_XMAX_COMMITTED | INFO_XMAX_IS_MULTI, INFO_XMAX_COMMITTED);
+        vec_bits_are(ALL_LANES, infomask, HEAP_XMAX_COMMITTED | HEAP_XMAX_IS_MULTI, HEAP_XMAX_COMMITTED);
 
     _Static_assert(HINT_UNSETTLED == 0, "vec_where() leaves 0");
-    return vec_select(vec_has_none(ALL_LANES, infomask, INFO_XMIN_COMMITTED),
-                      vec_where(vec_has_any(ALL_LANES, infomask, INFO_XMIN_INVALID), HINT_ABORTED),
+    return vec_select(vec_has_none(ALL_LANES, infomask, HEAP_XMIN_COMMITTED),
+                      vec_where(vec_has_any(ALL_LANES, infomask, HEAP_XMIN_INVALID), HINT_ABORTED),
                       vec_select(no_deleter, vec_splat(HINT_LIVE), vec_where(deleted, HINT_DELETED)));
 }
 

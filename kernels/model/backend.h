@@ -5,10 +5,17 @@
 #pragma once
 
 #include "mvcc/reader.h"
+#include "simd/kernel_id.h"
+
+/* A model kernel's thread_state is a struct model_backend, whose cluster is of this release. */
+#define MODEL_ID(kernel_name, major)                                                                         \
+    {                                                                                                        \
+        .name = (kernel_name), .role = ROLE_MODEL, .release = (major)                                        \
+    }
 
 enum model_release {
-    MODEL_POSTGRES_18, /* 128-bit xip search; a lock for each bank of 16 buffers */
-    MODEL_POSTGRES_15, /* scalar xip search; one lock, and at most 128 buffers */
+    MODEL_POSTGRES_18 = 18, /* 128-bit xip search; a lock for each bank of 16 buffers */
+    MODEL_POSTGRES_15 = 15, /* scalar xip search; one lock, and at most 128 buffers */
 };
 
 /* The server's shared memory: the buffers and locks in front of the logs. Threads share it. */

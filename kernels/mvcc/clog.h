@@ -15,24 +15,13 @@ enum xact_status {
     XACT_SUB_COMMITTED = 3, /* its parent decides */
 };
 
-/* One stretch of the ring, laid flat so that a read is one load. It may cross 2^32. */
+/* One range of the ring, laid flat so that a read is one load. It may cross 2^32. */
 struct clog {
     const uint8_t *bits; /* page_count pages, 4-byte aligned */
     uint32_t first_xid;  /* a multiple of CLOG_XIDS_PER_PAGE */
     uint32_t page_count;
     const bool *has_page; /* NULL if there are no gaps; the bits of a gap must read as zero */
 };
-
-struct clog_position {
-    uint32_t segment;
-    uint32_t byte; /* within the segment file */
-    unsigned shift;
-};
-
-static inline struct clog_position clog_locate(uint32_t xid)
-{
-    return (struct clog_position){xid / 4 / SLRU_SEGMENT_BYTES, xid / 4 % SLRU_SEGMENT_BYTES, xid % 4 * 2};
-}
 
 /* The status at an index into packed bits. */
 static inline enum xact_status clog_unpack(const uint8_t *bits, uint32_t index)
@@ -57,7 +46,7 @@ static inline enum xact_status clog_status(const struct clog *clog, uint32_t xid
     return clog_unpack(clog->bits, xid - clog->first_xid);
 }
 
-/* Records a status in the writable bits of a stretch that starts at first_xid. Not atomic. */
+/* Records a status in the writable bits of a range that starts at first_xid. Not atomic. */
 static inline void clog_record(uint8_t *bits, uint32_t first_xid, uint32_t xid, enum xact_status status)
 {
     const uint32_t index = xid - first_xid;

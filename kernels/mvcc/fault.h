@@ -1,7 +1,9 @@
 /* Why a rule could not answer. Cheap to raise on a hot path; put into words only when reported. */
 #pragma once
 
-#include "base/error.h"
+#include <stdbool.h>
+
+#include "base/compiler.h"
 
 enum fault_kind {
     FAULT_NONE,
@@ -13,6 +15,7 @@ enum fault_kind {
     FAULT_MEMBERS_MISSING,  /* id: the member index */
     FAULT_MEMBERS_INVALID,  /* id: the member index */
     FAULT_COMBO_UNKNOWN,    /* id: the combo command ID */
+    FAULT_PAGE_DAMAGED,     /* id: the number of line pointers that the header claims */
 };
 
 struct fault {
@@ -39,6 +42,3 @@ static inline uint8_t lookup_answer(bool yes, const struct fault *fault)
 {
     return fault->kind != FAULT_NONE ? ANSWER_FAULT : yes;
 }
-
-/* Sets an input error that starts with the file's path inside a capture, such as "pg_xact/0189". */
-void fault_explain(const struct fault *fault, struct error *err);

@@ -1,6 +1,5 @@
 #include "mvcc/page.h"
 
-#define TUPLE_ALIGN 8u
 #define PAGE_KNOWN_FLAGS 7u
 
 static bool check_header(const uint8_t *page, struct error *err)
@@ -23,9 +22,9 @@ static bool check_header(const uint8_t *page, struct error *err)
     if (lower < PAGE_HEADER_BYTES || lower % 4 != 0 || lower > upper || upper > PAGE_BYTES)
         return error_set(err, ERROR_INPUT, "the page is torn or corrupt: free space from byte %u to %u",
                          lower, upper);
-    if (page_line_count(page) > PAGE_LINES_MAX)
+    if (page_claimed_lines(page) > PAGE_LINES_MAX)
         return error_set(err, ERROR_INPUT, "the page has %u line pointers; at most %u fit",
-                         page_line_count(page), PAGE_LINES_MAX);
+                         page_claimed_lines(page), PAGE_LINES_MAX);
     return true;
 }
 
@@ -58,7 +57,7 @@ static bool check_overlap(const uint8_t *page, struct error *err)
         const uint32_t pointer = page_line(page, line);
         const unsigned end = line_offset(pointer) + line_length(pointer);
 
-        if (line_state(pointer) != LINE_NORMAL)
+        if (line_state(pointer) != LP_NORMAL)
             continue;
         for (unsigned at = line_offset(pointer); at < end; at += TUPLE_ALIGN) {
             if (taken[at / TUPLE_ALIGN])
@@ -85,52 +84,15 @@ bool page_check(const uint8_t *page, struct error *err)
     for (unsigned line = 1; line <= count; line++) {
         const uint32_t pointer = page_line(page, line);
 
-        if (line_state(pointer) == LINE_NORMAL) {
+        if (line_state(pointer) == LP_NORMAL) {
             if (!check_tuple(page, line, pointer, err))
                 return false;
             descending &= line_offset(pointer) + line_length(pointer) <= previous;
             previous = line_offset(pointer);
-        } else if (line_state(pointer) == LINE_REDIRECT && line_offset(pointer) - 1 >= count) {
+        } else if (line_state(pointer) == LP_REDIRECT && line_offset(pointer) - 1 >= count) {
             return error_set(err, ERROR_INPUT, "line pointer %u redirects to line %u, which does not exist",
                              line, line_offset(pointer));
         }
     }
     return descending || check_overlap(page, err);
-}
-
-void page_init(uint8_t *page)
-{
-    memset(page, 0, PAGE_BYTES);
-    store_u16(page + PAGE_LOWER_AT, PAGE_HEADER_BYTES);
-    store_u16(page + PAGE_UPPER_AT, PAGE_BYTES);
-    store_u16(page + PAGE_SPECIAL_AT, PAGE_BYTES);
-    store_u16(page + PAGE_VERSION_AT, PAGE_SIZE_AND_VERSION);
-}
-
-uint8_t *page_append(uint8_t *page, unsigned length)
-{
-    const unsigned lower = load_u16(page + PAGE_LOWER_AT);
-    const unsigned upper = load_u16(page + PAGE_UPPER_AT);
-    const unsigned room = (unsigned)round_up(length, TUPLE_ALIGN);
-
-    if (lower + 4 + room > upper || page_line_count(page) == PAGE_LINES_MAX)
-        return NULL;
-    uint8_t *tuple = memset(page + upper - room, 0, room);
-
-    tuple[TUPLE_DATA_OFFSET_AT] = TUPLE_MIN_BYTES;
-    store_u32(page + lower, line_pointer(upper - room, LINE_NORMAL, length));
-    store_u16(page + PAGE_LOWER_AT, (uint16_t)(lower + 4));
-    store_u16(page + PAGE_UPPER_AT, (uint16_t)(upper - room));
-    return tuple;
-}
-
-void tuple_forget_hints(uint8_t *tuple)
-{
-    unsigned infomask = tuple_infomask(tuple) & ~(unsigned)INFO_XMAX_COMMITTED;
-
-    if (!infomask_is_frozen(infomask))
-        infomask &= ~(unsigned)INFO_XMIN_FROZEN;
-    if (tuple_xmax(tuple) != 0)
-        infomask &= ~(unsigned)INFO_XMAX_INVALID;
-    tuple_set_infomask(tuple, infomask);
 }

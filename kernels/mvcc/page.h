@@ -7,7 +7,6 @@
 #define PAGE_BYTES 8192u
 #define PAGE_HEADER_BYTES 24u
 #define PAGE_SIZE_AND_VERSION 0x2004u
-#define PAGE_FLAG_ALL_VISIBLE 4u
 #define PAGE_LINES_MAX 291u
 /* Arrays of per-line answers have this many entries, so that the widest vector can be stored whole. */
 #define PAGE_LINES_ROOM 384u
@@ -23,18 +22,22 @@ enum page_field_offset {
     PAGE_PRUNE_XID_AT = 20,
 };
 
-enum line_state {
-    LINE_UNUSED,
-    LINE_NORMAL,
-    LINE_REDIRECT,
-    LINE_DEAD,
-};
+/* Code that runs inside a server gets these from the server's own headers, with the same values. */
+#ifndef PD_ALL_VISIBLE
+#define PD_ALL_VISIBLE 0x0004
+#endif
+#ifndef LP_NORMAL
+#define LP_UNUSED 0
+#define LP_NORMAL 1
+#define LP_REDIRECT 2
+#define LP_DEAD 3
+#endif
 
 #define LINE_OFFSET_MASK 0x7FFFu
 #define LINE_STATE_SHIFT 15
 #define LINE_LENGTH_SHIFT 17
 
-static inline uint32_t line_pointer(unsigned offset, enum line_state state, unsigned length)
+static inline uint32_t line_pointer(unsigned offset, unsigned state, unsigned length)
 {
     return offset | (uint32_t)state << LINE_STATE_SHIFT | length << LINE_LENGTH_SHIFT;
 }
@@ -44,9 +47,10 @@ static inline unsigned line_offset(uint32_t pointer)
     return pointer & LINE_OFFSET_MASK;
 }
 
-static inline enum line_state line_state(uint32_t pointer)
+/* One of the LP_ values. */
+static inline unsigned line_state(uint32_t pointer)
 {
-    return (enum line_state)(pointer >> LINE_STATE_SHIFT & 3);
+    return pointer >> LINE_STATE_SHIFT & 3;
 }
 
 static inline unsigned line_length(uint32_t pointer)
@@ -54,14 +58,23 @@ static inline unsigned line_length(uint32_t pointer)
     return pointer >> LINE_LENGTH_SHIFT;
 }
 
-static inline unsigned page_line_count(const uint8_t *page)
+/* What the header says, which on a damaged page may be more than can fit. */
+static inline unsigned page_claimed_lines(const uint8_t *page)
 {
     const unsigned lower = load_u16(page + PAGE_LOWER_AT);
 
     return lower <= PAGE_HEADER_BYTES ? 0 : (lower - PAGE_HEADER_BYTES) / 4;
 }
 
-/* Lines are numbered from 1. */
+/* Never above PAGE_LINES_MAX, so that a damaged header cannot overrun an array of per-line answers. */
+static inline unsigned page_line_count(const uint8_t *page)
+{
+    const unsigned claimed = page_claimed_lines(page);
+
+    return claimed < PAGE_LINES_MAX ? claimed : PAGE_LINES_MAX;
+}
+
+/* A line is a line pointer's place on its page, which PostgreSQL calls an offset number. The first is 1. */
 static inline uint32_t page_line(const uint8_t *page, unsigned line)
 {
     return load_u32(page + PAGE_HEADER_BYTES + (size_t)(line - 1) * 4);
@@ -72,22 +85,13 @@ static inline const uint8_t *page_tuple(const uint8_t *page, unsigned line)
 {
     const uint32_t pointer = page_line(page, line);
 
-    return line_state(pointer) == LINE_NORMAL ? page + line_offset(pointer) : NULL;
+    return line_state(pointer) == LP_NORMAL ? page + line_offset(pointer) : NULL;
 }
 
 static inline bool page_is_all_visible(const uint8_t *page)
 {
-    return load_u16(page + PAGE_FLAGS_AT) & PAGE_FLAG_ALL_VISIBLE;
+    return load_u16(page + PAGE_FLAGS_AT) & PD_ALL_VISIBLE;
 }
 
 /* Every rule and kernel trusts a page's layout, so a page from outside must pass this first. */
 bool page_check(const uint8_t *page, struct error *err);
-
-/* Makes an empty page. */
-void page_init(uint8_t *page);
-
-/* Appends a line with a zeroed tuple of that length. Returns the tuple, or NULL if the page is full. */
-uint8_t *page_append(uint8_t *page, unsigned length);
-
-/* Takes back the hints that readers set. Frozen tuples and the mark of an absent xmax stay. */
-void tuple_forget_hints(uint8_t *tuple);

@@ -24,7 +24,7 @@ struct combo_command own_xact_commands(const struct own_xact *own, const uint8_t
 {
     const uint32_t command = tuple_command(tuple);
 
-    if (tuple_infomask(tuple) & INFO_COMBO_COMMAND) {
+    if (tuple_infomask(tuple) & HEAP_COMBOCID) {
         if (command < own->combo_count)
             return own->combos[command];
         fault_raise(fault, FAULT_COMBO_UNKNOWN, command);

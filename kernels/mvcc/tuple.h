@@ -7,6 +7,7 @@
 
 #define TUPLE_HEADER_BYTES 23u
 #define TUPLE_MIN_BYTES 24u
+#define TUPLE_ALIGN 8u
 
 enum tuple_field_offset {
     TUPLE_XMIN_AT = 0,
@@ -18,31 +19,35 @@ enum tuple_field_offset {
     TUPLE_DATA_OFFSET_AT = 22,
 };
 
+/* Code that runs inside a server gets these from the server's own header, with the same values. */
+#ifndef HEAP_XMIN_COMMITTED
 enum infomask_bit {
-    INFO_KEY_SHARE_LOCK = 0x0010,
-    INFO_COMBO_COMMAND = 0x0020,
-    INFO_EXCLUSIVE_LOCK = 0x0040,
-    INFO_LOCK_ONLY = 0x0080,
-    INFO_XMIN_COMMITTED = 0x0100,
-    INFO_XMIN_INVALID = 0x0200,
-    INFO_XMAX_COMMITTED = 0x0400,
-    INFO_XMAX_INVALID = 0x0800,
-    INFO_XMAX_IS_MULTI = 0x1000,
-    INFO_UPDATED = 0x2000,
-    INFO_MOVED_OFF = 0x4000,
-    INFO_MOVED_IN = 0x8000,
+    HEAP_XMAX_KEYSHR_LOCK = 0x0010,
+    HEAP_COMBOCID = 0x0020,
+    HEAP_XMAX_EXCL_LOCK = 0x0040,
+    HEAP_XMAX_LOCK_ONLY = 0x0080,
+    HEAP_XMIN_COMMITTED = 0x0100,
+    HEAP_XMIN_INVALID = 0x0200,
+    HEAP_XMAX_COMMITTED = 0x0400,
+    HEAP_XMAX_INVALID = 0x0800,
+    HEAP_XMAX_IS_MULTI = 0x1000,
+    HEAP_UPDATED = 0x2000,
+    HEAP_MOVED_OFF = 0x4000,
+    HEAP_MOVED_IN = 0x8000,
 
-    INFO_XMIN_FROZEN = INFO_XMIN_COMMITTED | INFO_XMIN_INVALID,
-    INFO_MOVED = INFO_MOVED_OFF | INFO_MOVED_IN,
-    /* Of these, the exclusive bit alone is how releases before 9.3 marked a lock. */
-    INFO_LEGACY_LOCK_BITS = INFO_XMAX_IS_MULTI | INFO_EXCLUSIVE_LOCK | INFO_KEY_SHARE_LOCK,
+    HEAP_XMIN_FROZEN = HEAP_XMIN_COMMITTED | HEAP_XMIN_INVALID,
+    HEAP_MOVED = HEAP_MOVED_OFF | HEAP_MOVED_IN,
 };
 
 enum infomask2_bit {
-    INFO2_KEYS_UPDATED = 0x2000,
-    INFO2_HOT_UPDATED = 0x4000,
-    INFO2_HEAP_ONLY = 0x8000,
+    HEAP_KEYS_UPDATED = 0x2000,
+    HEAP_HOT_UPDATED = 0x4000,
+    HEAP_ONLY_TUPLE = 0x8000,
 };
+#endif
+
+/* Of these, the exclusive bit alone is how releases before 9.3 marked a lock. */
+#define LEGACY_LOCK_BITS (HEAP_XMAX_IS_MULTI | HEAP_XMAX_EXCL_LOCK | HEAP_XMAX_KEYSHR_LOCK)
 
 static inline uint32_t tuple_xmin(const uint8_t *tuple)
 {
@@ -64,24 +69,35 @@ static inline uint16_t tuple_infomask(const uint8_t *tuple)
     return load_u16(tuple + TUPLE_INFOMASK_AT);
 }
 
-/* Readers that share a page may race here. The loser's hint is lost, and the next reader sets it again. */
 static inline void tuple_set_infomask(uint8_t *tuple, unsigned infomask)
 {
     store_u16(tuple + TUPLE_INFOMASK_AT, (uint16_t)infomask);
 }
 
+/*
+ * Readers that share a page race here, as a server's do: the loser's hint is lost, and the next reader sets
+ * it again. The accesses are atomic so that the compiler can neither split nor repeat them.
+ */
+static inline void tuple_add_hints(uint8_t *tuple, unsigned hints)
+{
+    uint16_t *infomask = (uint16_t *)(tuple + TUPLE_INFOMASK_AT);
+
+    __atomic_store_n(infomask, (uint16_t)(__atomic_load_n(infomask, __ATOMIC_RELAXED) | hints),
+                     __ATOMIC_RELAXED);
+}
+
 static inline bool infomask_is_frozen(unsigned infomask)
 {
-    return (infomask & INFO_XMIN_FROZEN) == INFO_XMIN_FROZEN;
+    return (infomask & HEAP_XMIN_FROZEN) == HEAP_XMIN_FROZEN;
 }
 
 static inline bool infomask_is_lock_only(unsigned infomask)
 {
-    return (infomask & INFO_LOCK_ONLY) || (infomask & INFO_LEGACY_LOCK_BITS) == INFO_EXCLUSIVE_LOCK;
+    return (infomask & HEAP_XMAX_LOCK_ONLY) || (infomask & LEGACY_LOCK_BITS) == HEAP_XMAX_EXCL_LOCK;
 }
 
 /* Whether xmax names someone who tried to delete or update the row, and is not known to have failed. */
 static inline bool infomask_has_deleter(unsigned infomask)
 {
-    return !(infomask & INFO_XMAX_INVALID) && !infomask_is_lock_only(infomask);
+    return !(infomask & HEAP_XMAX_INVALID) && !infomask_is_lock_only(infomask);
 }

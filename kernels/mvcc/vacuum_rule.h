@@ -26,7 +26,7 @@ ALWAYS_INLINE bool in_progress(struct xact_oracle oracle, const struct reader *r
 ALWAYS_INLINE uint32_t deleter_xid(struct xact_oracle oracle, const struct reader *reader,
                                    const uint8_t *tuple, struct fault *fault)
 {
-    return tuple_infomask(tuple) & INFO_XMAX_IS_MULTI ? oracle.updater(reader, tuple_xmax(tuple), fault)
+    return tuple_infomask(tuple) & HEAP_XMAX_IS_MULTI ? oracle.updater(reader, tuple_xmax(tuple), fault)
                                                       : tuple_xmax(tuple);
 }
 
@@ -37,10 +37,10 @@ ALWAYS_INLINE enum vacuum_class classify_insert(struct xact_oracle oracle, const
     const unsigned infomask = tuple_infomask(tuple);
     const uint32_t xmin = tuple_xmin(tuple);
 
-    if (infomask & INFO_XMIN_FROZEN)
-        return infomask & INFO_XMIN_COMMITTED ? VACUUM_LIVE : VACUUM_DEAD;
-    if (UNLIKELY(infomask & INFO_MOVED)) {
-        const bool moved_off = infomask & INFO_MOVED_OFF;
+    if (infomask & HEAP_XMIN_FROZEN)
+        return infomask & HEAP_XMIN_COMMITTED ? VACUUM_LIVE : VACUUM_DEAD;
+    if (UNLIKELY(infomask & HEAP_MOVED)) {
+        const bool moved_off = infomask & HEAP_MOVED_OFF;
 
         if (in_progress(oracle, reader, tuple_command(tuple), fault))
             return moved_off ? VACUUM_DELETE_IN_PROGRESS : VACUUM_INSERT_IN_PROGRESS;
@@ -65,7 +65,7 @@ ALWAYS_INLINE enum vacuum_class classify_delete(struct xact_oracle oracle, const
         return VACUUM_LIVE;
     const uint32_t deleter = deleter_xid(oracle, reader, tuple, fault);
 
-    if ((infomask & (INFO_XMAX_IS_MULTI | INFO_XMAX_COMMITTED)) != INFO_XMAX_COMMITTED) {
+    if ((infomask & (HEAP_XMAX_IS_MULTI | HEAP_XMAX_COMMITTED)) != HEAP_XMAX_COMMITTED) {
         if (in_progress(oracle, reader, deleter, fault))
             return VACUUM_DELETE_IN_PROGRESS;
         if (!oracle.committed(reader, deleter, fault))
@@ -103,7 +103,7 @@ ALWAYS_INLINE int classify_page_with(tuple_classify_fn *classify, const struct r
     for (unsigned line = 1; line <= count; line++) {
         const uint32_t pointer = page_line(page, line);
 
-        answers[line - 1] = line_state(pointer) == LINE_NORMAL
+        answers[line - 1] = line_state(pointer) == LP_NORMAL
                                 ? classify(reader, cutoffs, page + line_offset(pointer), fault)
                                 : VACUUM_NO_TUPLE;
         if (UNLIKELY(fault->kind != FAULT_NONE)) {

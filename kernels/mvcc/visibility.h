@@ -23,6 +23,7 @@ struct verdict {
     bool visible;
     uint8_t inserter; /* enum outcome */
     uint8_t deleter;
+    bool presumed;      /* logs that may be stale had no status, so a crash was presumed but not hinted */
     uint16_t new_hints; /* the infomask bits that a server sets, once commits are flushed */
 };
 

@@ -14,7 +14,7 @@ uint64_t xid_widen(uint32_t xid, uint64_t next_full)
     return epoch << 32 | xid;
 }
 
-int32_t xid_age(uint32_t xid, uint32_t now)
+int32_t xid_age_at(uint32_t xid, uint32_t now)
 {
     return xid_is_normal(xid) ? (int32_t)(now - xid) : INT32_MAX;
 }

@@ -55,7 +55,7 @@ static inline bool xid_is_listed(const uint32_t *xids, size_t count, uint32_t xi
 uint64_t xid_widen(uint32_t xid, uint64_t next_full);
 
 /* As SQL's age(): signed, and the largest value for a special XID. */
-int32_t xid_age(uint32_t xid, uint32_t now);
+int32_t xid_age_at(uint32_t xid, uint32_t now);
 
 /* Where the next XID starts to force vacuum, draws warnings, is refused, and would make old XIDs look new. */
 struct xid_limits {

@@ -1,13 +1,17 @@
 /* The widest vectors, for any page with enough tuples to repay setting them up. */
-#include "page/rivals.h"
+#include "page/kernel.h"
 
-static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
-                     struct fault *fault)
+EACH_ISA(DECLARE_PAGE_KERNEL, page_masked)
+
+const struct page_kernel *page_auto_choice(unsigned lines)
 {
-    const bool scalar = !vectors_repay(page_line_count(page));
-
-    return (scalar ? &page_fast_path : PREFERRED_BUILD(page_masked))
-        ->scan(scan, page, next_page, lines, fault);
+    return vectors_repay(lines) ? PREFERRED_BUILD(page_masked) : &page_fast_path;
 }
 
-const struct page_kernel page_auto = {{"auto", ISA_SCALAR}, SCAN_NEEDS_LOOKUP, scan_page};
+static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
+                  struct page_answer *answer)
+{
+    page_auto_choice(page_line_count(page))->judge(scan, page, next_page, answer);
+}
+
+const struct page_kernel page_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), &scan_filtered, judge};

@@ -34,16 +34,16 @@ static unsigned touch_tuples(const uint8_t *page, const uint8_t *next_page)
     return sum;
 }
 
-static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
-                     struct fault *fault)
+static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
+                  struct page_answer *answer)
 {
     const bool untested = page_skips_tests(page, scan->reader.snapshot);
 
-    (void)fault;
     if (untested)
         prefetch_line_pointers(page, next_page);
-    lines[0] = (uint16_t)(untested ? touch_line_pointers(page) : touch_tuples(page, next_page));
-    return 1;
+    answer->visible[0] = (uint16_t)(untested ? touch_line_pointers(page) : touch_tuples(page, next_page));
+    answer->visible_count = 1;
+    answer->undecided_count = answer->hint_count = 0;
 }
 
-const struct page_kernel page_limit = {{"limit-touch", ISA_SCALAR}, SCAN_NEEDS_NOTHING, scan_page};
+const struct page_kernel page_limit = {KERNEL_ID(ROLE_CEILING, "limit-touch"), &scan_plain, judge};

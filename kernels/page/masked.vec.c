@@ -3,11 +3,10 @@
  * XIDs with no final status are rare: they are listed, and the scalar rule settles them afterwards.
  * Hints are listed too, so the loop makes no call and no branch on a single tuple.
  */
-#include "mvcc/deleter_prefetch.h"
-#include "page/fast_path.h"
+#include "page/deleter_prefetch.h"
+#include "page/kernel.h"
 #include "page/parts_vec.h"
 #include "page/prefetch.h"
-#include "page/rivals.h"
 #include "page/settled_vec.h"
 
 /* One side of the rule: the inserter's or the deleter's. */
@@ -45,10 +44,10 @@ ALWAYS_INLINE vmask took_effect(const struct vector_scan *scan, struct side side
 ALWAYS_INLINE vmask visible_lanes(struct vector_scan *scan, vec xmin, vec xmax, vec infomask, vmask normal,
                                   vec *hints, vmask *rare)
 {
-    const struct side inserter = {INFO_XMIN_COMMITTED, INFO_XMIN_INVALID, INFO_MOVED, &scan->xmins};
-    const struct side deleter = {INFO_XMAX_COMMITTED, INFO_XMAX_INVALID, 0, &scan->xmaxes};
-    const vmask frozen = vec_bits_are(normal, infomask, INFO_XMIN_FROZEN, INFO_XMIN_FROZEN);
-    const vmask undecided = vec_has_none(normal, infomask, INFO_XMIN_INVALID);
+    const struct side inserter = {HEAP_XMIN_COMMITTED, HEAP_XMIN_INVALID, HEAP_MOVED, &scan->xmins};
+    const struct side deleter = {HEAP_XMAX_COMMITTED, HEAP_XMAX_INVALID, 0, &scan->xmaxes};
+    const vmask frozen = vec_bits_are(normal, infomask, HEAP_XMIN_FROZEN, HEAP_XMIN_FROZEN);
+    const vmask undecided = vec_has_none(normal, infomask, HEAP_XMIN_INVALID);
     const vmask inserted =
         mask_or(frozen, took_effect(scan, inserter, xmin, infomask, undecided, hints, rare));
     const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
@@ -64,7 +63,7 @@ ALWAYS_INLINE vmask visible_lanes(struct vector_scan *scan, vec xmin, vec xmax, 
 
 /* A scan of one page, under way. */
 struct progress {
-    uint8_t *page;
+    const uint8_t *page;
     size_t count;
     const uint32_t *offsets;
     uint16_t *lines;
@@ -96,14 +95,10 @@ ALWAYS_INLINE void scan_settled(struct progress *at, uint32_t oldest_running)
     }
 }
 
-ALWAYS_INLINE int scan_rest(struct progress *at, const struct scan *scan, struct fault *fault)
+ALWAYS_INLINE void scan_rest(struct progress *at, const struct scan *scan, struct page_answer *answer)
 {
     struct vector_scan copy = vector_scan_of(scan);
-    uint32_t updates[PAGE_LINES_ROOM]; /* a tuple's offset above its new infomask */
-    uint16_t rare_lines[PAGE_LINES_ROOM];
-    uint8_t
-        answers[PAGE_LINES_ROOM]; /* from the first rare tuple on, line numbers wait for the scalar rule */
-    size_t update_count = 0, rare_count = 0, first_waiting = at->count;
+    size_t hint_count = 0, rare_count = 0;
 
     while (at->next < at->count) {
         const vmask normal = vec_normal_lines(at->page, at->next, at->count);
@@ -115,57 +110,45 @@ ALWAYS_INLINE int scan_rest(struct progress *at, const struct scan *scan, struct
         const vmask visible = visible_lanes(&copy, xmin, xmax, infomask, normal, &hints, &rare);
         const vmask hinted = mask_without(vec_has_any(ALL_LANES, hints, UINT16_MAX), rare);
 
-        if (update_count > 0 || mask_any(hinted)) {
+        if (hint_count > 0 || mask_any(hinted)) {
             const vec place = vec_shift_left(vec_load(at->offsets + at->next), 16);
 
-            vec_store_chosen(updates + update_count,
-                             vec_or(vec_or(place, hints), vec_bits(infomask, UINT16_MAX)), hinted);
-            update_count += mask_count(hinted);
+            vec_store_chosen((uint32_t *)answer->hints + hint_count, vec_or(place, hints), hinted);
+            hint_count += mask_count(hinted);
         }
-        if (LIKELY(rare_count == 0 && !mask_any(rare))) {
-            finish_vector(at, visible);
-            continue;
+        if (rare_count > 0 || mask_any(rare)) {
+            mask_store_numbers(answer->undecided + rare_count, (unsigned)at->next + 1, rare);
+            rare_count += mask_count(rare);
         }
-        /* Where a page starts with nothing but rare tuples, vectors only add work. */
-        if (at->next == 0 && !mask_any(mask_without(normal, rare)))
-            return page_fast_path.scan(scan, at->page, NULL, at->lines, fault);
-        first_waiting = min_u64(first_waiting, at->next);
-        vec_store_bytes(answers + at->next, vec_where(visible, 1));
-        mask_store_numbers(rare_lines + rare_count, (unsigned)at->next + 1, rare);
-        rare_count += mask_count(rare);
-        at->next += vec_lanes();
-        prefetch_advance(&at->prefetch, at->next);
+        finish_vector(at, mask_without(visible, rare));
     }
-#pragma GCC unroll 4
-    for (size_t i = 0; i < update_count; i++)
-        tuple_set_infomask(at->page + load_u16((uint8_t *)&updates[i] + 2), load_u16((uint8_t *)&updates[i]));
-    if (rare_count > 0 && !settle_lines(scan, at->page, rare_lines, rare_count, answers, fault))
-        return -1;
-    for (at->next = first_waiting; at->next < at->count;)
-        finish_vector(at, vec_has_any(ALL_LANES, vec_load_bytes(answers + at->next), 1));
-    return (int)at->found;
+    answer->hint_count = hint_count;
+    answer->undecided_count = rare_count;
 }
 
-static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
-                     struct fault *fault)
+static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
+                  struct page_answer *answer)
 {
     _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
-    struct progress at = {.page = page, .count = page_line_count(page), .offsets = offsets, .lines = lines};
+    struct progress at = {
+        .page = page, .count = page_line_count(page), .offsets = offsets, .lines = answer->visible};
 
+    answer->undecided_count = answer->hint_count = 0;
     if (page_skips_tests(page, scan->reader.snapshot)) {
         prefetch_line_pointers(page, next_page);
         while (at.next < at.count)
             finish_vector(&at, vec_normal_lines(page, at.next, at.count));
-        return (int)at.found;
+    } else {
+        at.prefetch = prefetch_begin(page, next_page);
+        find_tuples(page, at.count, offsets);
+        scan_settled(&at, scan->filter.xmin);
     }
-    at.prefetch = prefetch_begin(page, next_page);
-    find_tuples(page, at.count, offsets);
-    scan_settled(&at, scan->filter.xmin);
-    if (at.next >= at.count)
-        return (int)at.found;
-    if (UNLIKELY(deleters_are_far(scan->reader.snapshot)))
-        scan_prefetch_deleters(scan, page);
-    return scan_rest(&at, scan, fault);
+    if (at.next < at.count) {
+        if (UNLIKELY(deleters_are_far(scan->reader.snapshot)))
+            scan_prefetch_deleters(scan, page);
+        scan_rest(&at, scan, answer);
+    }
+    answer->visible_count = at.found;
 }
 
-const struct page_kernel VEC_SYMBOL(page_masked) = {VEC_KERNEL_ID("masked"), SCAN_NEEDS_LOOKUP, scan_page};
+const struct page_kernel VEC_SYMBOL(page_masked) = {VEC_KERNEL_ID("masked"), &scan_filtered, judge};

@@ -18,7 +18,7 @@ ALWAYS_INLINE vmask vec_normal_lines(const uint8_t *page, size_t first, size_t c
 {
     const vec states = vec_bits(vec_line_pointers(page, first), 3u << LINE_STATE_SHIFT);
 
-    return vec_is(mask_first(count - first), states, LINE_NORMAL << LINE_STATE_SHIFT);
+    return vec_is(mask_first(count - first), states, LP_NORMAL << LINE_STATE_SHIFT);
 }
 
 ALWAYS_INLINE vec vec_tuple_offsets(const uint8_t *page, size_t first, vmask normal)
@@ -45,13 +45,13 @@ ALWAYS_INLINE void vec_load_headers(const uint8_t *page, const uint32_t *offsets
 /* Of the lanes given, those whose xmax is or was a deleter, a multixact or a lock in the legacy form. */
 ALWAYS_INLINE vmask vec_may_have_deleter(vec infomask, vmask lanes)
 {
-    return vec_has_none(lanes, infomask, INFO_XMAX_INVALID | INFO_LOCK_ONLY);
+    return vec_has_none(lanes, infomask, HEAP_XMAX_INVALID | HEAP_XMAX_LOCK_ONLY);
 }
 
 /* Of such lanes, those that only the scalar rule can settle. */
 ALWAYS_INLINE vmask vec_unusual_xmax(vec infomask, vmask lanes)
 {
-    return vec_has_any(lanes, infomask, INFO_XMAX_IS_MULTI | INFO_EXCLUSIVE_LOCK);
+    return vec_has_any(lanes, infomask, HEAP_XMAX_IS_MULTI | HEAP_XMAX_EXCL_LOCK);
 }
 
 /* The stretches that last served one column of XIDs: the xmins, or the xmaxes. */

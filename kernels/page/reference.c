@@ -1,11 +1,16 @@
 /* The plain rule. */
-#include "page/kernel.h"
+#include "page/scalar.h"
 
-static int scan_page(const struct scan *scan, uint8_t *page, const uint8_t *next_page, uint16_t *lines,
-                     struct fault *fault)
+static NEVER_INLINE unsigned answer_for(const struct scan *scan, const uint8_t *tuple)
 {
-    (void)next_page;
-    return page_visible_lines(&scan->reader, page, lines, fault);
+    return answer_with(PLAIN_ORACLE, scan, tuple);
 }
 
-const struct page_kernel page_reference = {{"reference", ISA_SCALAR}, SCAN_NEEDS_NOTHING, scan_page};
+static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
+                  struct page_answer *answer)
+{
+    (void)next_page;
+    judge_each_tuple(answer_for, scan, page, answer);
+}
+
+const struct page_kernel page_reference = {KERNEL_ID(ROLE_REFERENCE, "reference"), &scan_plain, judge};

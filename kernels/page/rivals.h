@@ -11,5 +11,4 @@
     X(page_auto)                                                                                             \
     X(page_limit)
 
-#define DECLARE_PAGE_KERNEL(symbol) extern const struct page_kernel symbol;
-PAGE_RIVALS(DECLARE_PAGE_KERNEL)
+PAGE_RIVALS(DECLARE_PAGE_KERNEL) /* NOLINT(readability-redundant-declaration) */

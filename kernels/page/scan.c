@@ -1,6 +1,6 @@
 #include "page/scan.h"
 
-#include "mvcc/deleter_prefetch.h"
+#include "page/deleter_prefetch.h"
 #include "snapshot/window_map.h"
 
 /* How many XIDs of window are worth a bit each, for every tuple expected. Clearing bits is cheap; */
@@ -42,10 +42,24 @@ static struct snapshot_request lookup_request(const struct scan_request *request
     };
 }
 
-size_t scan_bytes(enum scan_needs needs, const struct scan_request *request)
+static size_t plain_bytes(const struct scan_request *request)
 {
-    if (needs != SCAN_NEEDS_LOOKUP)
-        return 0;
+    (void)request;
+    return 0;
+}
+
+static void prepare_plain(struct scan *scan, const struct scan_request *request, void *memory)
+{
+    (void)memory;
+    scan->reader = request->reader;
+    scan->filter.words = NULL;
+    scan->thread_state = request->thread_state;
+}
+
+const struct scan_setup scan_plain = {plain_bytes, prepare_plain};
+
+static size_t filtered_bytes(const struct scan_request *request)
+{
     const struct snapshot_request lookups = lookup_request(request);
 
     return filter_words(request) * sizeof(uint32_t) + snapshot_auto.bytes(&lookups);
@@ -63,12 +77,9 @@ static inline void set_folded(void *target, uint32_t offset)
     bitmap_set(folding->words, offset & folding->fold);
 }
 
-void scan_prepare(struct scan *scan, enum scan_needs needs, const struct scan_request *request, void *memory)
+static void prepare_filtered(struct scan *scan, const struct scan_request *request, void *memory)
 {
-    scan->reader = request->reader;
-    scan->backend = request->backend;
-    if (needs != SCAN_NEEDS_LOOKUP)
-        return;
+    prepare_plain(scan, request, memory);
 
     const struct snapshot *snapshot = request->reader.snapshot;
     const struct snapshot_request lookups = lookup_request(request);
@@ -85,6 +96,8 @@ void scan_prepare(struct scan *scan, enum scan_needs needs, const struct scan_re
     each_listed(snapshot, set_folded, &folding);
     snapshot_auto.prepare(&scan->confirmer, &lookups, folding.words + word_count);
 }
+
+const struct scan_setup scan_filtered = {filtered_bytes, prepare_filtered};
 
 void scan_prefetch_deleters(const struct scan *scan, const uint8_t *page)
 {

@@ -4,16 +4,10 @@
 #include "mvcc/visibility.h"
 #include "snapshot/kernel.h"
 
-enum scan_needs {
-    SCAN_NEEDS_NOTHING,
-    SCAN_NEEDS_LOOKUP, /* the running XIDs in a fast structure */
-    SCAN_NEEDS_MODEL,  /* scan_request.backend */
-};
-
 struct scan_request {
     struct reader reader;
     uint64_t expected_tuples;
-    struct model_backend *backend; /* for SCAN_NEEDS_MODEL; belongs to one thread */
+    void *thread_state; /* for a kernel that keeps some between pages; otherwise NULL */
 };
 
 /*
@@ -29,19 +23,25 @@ struct running_filter {
     bool exact;
 };
 
-/* Read-only once prepared, so threads may share one that has no backend. */
+/* Read-only once prepared, so threads may share one that has no thread_state. */
 struct scan {
     struct reader reader;
     struct running_filter filter;
     struct prepared_snapshot confirmer; /* where the filter is not exact */
-    struct model_backend *backend;
+    void *thread_state;
 };
 
-/* How much memory scan_prepare() needs; it may be 0. */
-size_t scan_bytes(enum scan_needs needs, const struct scan_request *request);
+struct scan_setup {
+    /* How much memory prepare() needs; it may be 0. */
+    size_t (*bytes)(const struct scan_request *request);
+    /* memory is 64-byte aligned. It, the snapshot and the logs must outlive the scan. Cannot fail. */
+    void (*prepare)(struct scan *scan, const struct scan_request *request, void *memory);
+};
 
-/* memory is 64-byte aligned. It, the snapshot and the logs must outlive the scan. Cannot fail. */
-void scan_prepare(struct scan *scan, enum scan_needs needs, const struct scan_request *request, void *memory);
+/* Prepares nothing: the scan has no filter. */
+extern const struct scan_setup scan_plain;
+/* Puts the running XIDs in a filter. */
+extern const struct scan_setup scan_filtered;
 
 /* For where deleters_are_far(): prefetches what the page's deleters need, the filter included. */
 void scan_prefetch_deleters(const struct scan *scan, const uint8_t *page);

@@ -16,20 +16,20 @@ ALWAYS_INLINE vec old_or_excused(vec xids, uint32_t first, vec infomask, uint16_
 /* Of settled lanes, the visible ones. */
 ALWAYS_INLINE vmask vec_hinted_live(vmask lanes, vec infomask)
 {
-    return vec_bits_are(lanes, infomask, INFO_XMIN_COMMITTED | INFO_XMAX_INVALID,
-                        INFO_XMIN_COMMITTED | INFO_XMAX_INVALID);
+    return vec_bits_are(lanes, infomask, HEAP_XMIN_COMMITTED | HEAP_XMAX_INVALID,
+                        HEAP_XMIN_COMMITTED | HEAP_XMAX_INVALID);
 }
 
 /* Of the lanes given, those that need the whole rule. */
 ALWAYS_INLINE vmask vec_unsettled(vmask lanes, uint32_t oldest_running, vec xmin, vec xmax, vec infomask)
 {
-    const uint16_t both_committed = INFO_XMIN_COMMITTED | INFO_XMAX_COMMITTED;
+    const uint16_t both_committed = HEAP_XMIN_COMMITTED | HEAP_XMAX_COMMITTED;
     const uint16_t not_deleting =
-        INFO_XMAX_INVALID | INFO_XMAX_IS_MULTI | INFO_LOCK_ONLY | INFO_EXCLUSIVE_LOCK;
+        HEAP_XMAX_INVALID | HEAP_XMAX_IS_MULTI | HEAP_XMAX_LOCK_ONLY | HEAP_XMAX_EXCL_LOCK;
     const vmask deleted = vec_bits_are(ALL_LANES, infomask, both_committed | not_deleting, both_committed);
-    const vmask aborted = vec_bits_are(ALL_LANES, infomask, INFO_XMIN_FROZEN, INFO_XMIN_INVALID);
-    const vec old = vec_and(old_or_excused(xmin, oldest_running, infomask, INFO_XMIN_INVALID),
-                            old_or_excused(xmax, oldest_running, infomask, INFO_XMAX_INVALID));
+    const vmask aborted = vec_bits_are(ALL_LANES, infomask, HEAP_XMIN_FROZEN, HEAP_XMIN_INVALID);
+    const vec old = vec_and(old_or_excused(xmin, oldest_running, infomask, HEAP_XMIN_INVALID),
+                            old_or_excused(xmax, oldest_running, infomask, HEAP_XMAX_INVALID));
     const vmask hinted = mask_or(vec_hinted_live(lanes, infomask), mask_or(deleted, aborted));
 
     return mask_without(lanes, mask_and(hinted, vec_less_signed(ALL_LANES, old, vec_splat(0))));

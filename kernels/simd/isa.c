@@ -80,13 +80,3 @@ const char *isa_name(enum isa isa)
 
     return names[isa];
 }
-
-bool kernel_is_limit(struct kernel_id id)
-{
-    return strncmp(id.name, "limit-", strlen("limit-")) == 0;
-}
-
-bool kernel_is_model(struct kernel_id id)
-{
-    return strncmp(id.name, "pg-model", strlen("pg-model")) == 0;
-}

@@ -46,20 +46,6 @@ static inline enum gather_speed cpu_gathers(void)
     return cpu_traits.gathers;
 }
 
-/* What every family's table says of a kernel. */
-struct kernel_id {
-    const char *name;
-    enum isa isa;
-};
-
-/* Names that start with "limit-" are hardware ceilings, whose answers mean nothing. */
-bool kernel_is_limit(struct kernel_id id);
-
-/* Names that start with "pg-model" need a model backend. */
-bool kernel_is_model(struct kernel_id id);
-
-#define KERNEL_ROW(symbol) &(symbol),
-
 /* EACH_ISA expands X(symbol) for each build of a *.vec.c file. PREFERRED_BUILD points to one of them. */
 #if defined(__x86_64__)
 #define EACH_ISA(X, stem) X(stem##_scalar) X(stem##_avx2) X(stem##_avx512)

@@ -9,7 +9,7 @@
 
 #include "base/bytes.h"
 #include "base/compiler.h"
-#include "simd/isa.h"
+#include "simd/kernel_id.h"
 
 #include VEC_HEADER
 
@@ -17,9 +17,10 @@
 #define VEC_JOIN(stem, suffix) VEC_PASTE(stem, suffix)
 /* This build's symbol for a stem, and its kernel_id for an algorithm's name. */
 #define VEC_SYMBOL(stem) VEC_JOIN(stem, VEC_SYMBOL_SUFFIX)
-#define VEC_KERNEL_ID(algorithm)                                                                             \
+#define VEC_KERNEL_ID(algorithm) VEC_KERNEL_ID_AS(ROLE_RIVAL, algorithm)
+#define VEC_KERNEL_ID_AS(role, algorithm)                                                                    \
     {                                                                                                        \
-        algorithm VEC_NAME_SUFFIX, VEC_ISA                                                                   \
+        algorithm VEC_NAME_SUFFIX, VEC_ISA, role, algorithm, 0                                               \
     }
 
 ALWAYS_INLINE vmask vec_is(vmask lanes, vec values, uint32_t value)

@@ -1,6 +1,11 @@
 /* Picks the structure that costs least over the lookups expected, its preparation included. */
 #include "snapshot/parts.h"
-#include "snapshot/rivals.h"
+
+EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_linear)
+EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_cuckoo)
+EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_bitmap)
+EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_bytemap)
+EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_registers)
 
 /* So that one forgotten transaction cannot ask for a huge map. */
 #define MAP_BYTES_MAX (16u << 20)
@@ -74,4 +79,4 @@ static void prepare(struct prepared_snapshot *prepared, const struct snapshot_re
     choose(request)->prepare(prepared, request, memory);
 }
 
-const struct snapshot_kernel snapshot_auto = {{"auto", ISA_SCALAR}, bytes, prepare};
+const struct snapshot_kernel snapshot_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), bytes, prepare};

@@ -31,4 +31,4 @@ static void prepare(struct prepared_snapshot *prepared, const struct snapshot_re
     prepare_listed(prepared, request, lookup, lookup_one);
 }
 
-const struct snapshot_kernel snapshot_binary = {{"binary", ISA_SCALAR}, sorted_bytes, prepare};
+const struct snapshot_kernel snapshot_binary = {KERNEL_ID(ROLE_RIVAL, "binary"), sorted_bytes, prepare};

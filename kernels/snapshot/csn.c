@@ -45,4 +45,4 @@ static void prepare(struct prepared_snapshot *prepared, const struct snapshot_re
     prepare_listed(prepared, request, lookup, lookup_one);
 }
 
-const struct snapshot_kernel snapshot_csn = {{"csn", ISA_SCALAR}, bytes, prepare};
+const struct snapshot_kernel snapshot_csn = {KERNEL_ID(ROLE_RIVAL, "csn"), bytes, prepare};

@@ -4,7 +4,8 @@
  */
 #include "base/random.h"
 #include "snapshot/parts_vec.h"
-#include "snapshot/rivals.h"
+
+DECLARE_SNAPSHOT_KERNEL(snapshot_binary)
 
 #define EVICTIONS_MAX 64
 #define ATTEMPTS_MAX 32

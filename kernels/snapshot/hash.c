@@ -52,4 +52,4 @@ static void prepare(struct prepared_snapshot *prepared, const struct snapshot_re
     prepare_listed(prepared, request, lookup, lookup_one);
 }
 
-const struct snapshot_kernel snapshot_hash = {{"hash", ISA_SCALAR}, bytes, prepare};
+const struct snapshot_kernel snapshot_hash = {KERNEL_ID(ROLE_RIVAL, "hash"), bytes, prepare};

@@ -2,17 +2,16 @@
 #pragma once
 
 #include "mvcc/snapshot.h"
-#include "simd/isa.h"
+#include "simd/kernel_id.h"
 
-struct model_backend;
 struct prepared_snapshot;
 
 struct snapshot_request {
     const struct snapshot *snapshot;
-    const struct slru *subtrans;   /* read only if the snapshot has overflowed */
-    uint64_t expected_lookups;     /* `auto` prepares no more than these can repay */
-    bool one_at_a_time;            /* tells `auto` that lookup_one will be used */
-    struct model_backend *backend; /* for pg-model kernels; belongs to one thread */
+    const struct slru *subtrans; /* read only if the snapshot has overflowed */
+    uint64_t expected_lookups;   /* `auto` prepares no more than these can repay */
+    bool one_at_a_time;          /* tells `auto` that lookup_one will be used */
+    void *thread_state;          /* for a kernel that keeps some between lookups; otherwise NULL */
 };
 
 /* Both give an enum lookup_answer for any XID. Arrays may have any length, and need no padding. */
@@ -20,7 +19,7 @@ typedef void snapshot_lookup_fn(const struct prepared_snapshot *prepared, const 
                                 uint8_t *running);
 typedef uint8_t snapshot_lookup_one_fn(const struct prepared_snapshot *prepared, uint32_t xid);
 
-/* Read-only once prepared, so threads may share one that has no backend. */
+/* Read-only once prepared, so threads may share one that has no thread_state. */
 struct prepared_snapshot {
     snapshot_lookup_fn *lookup;
     snapshot_lookup_one_fn *lookup_one;
@@ -34,7 +33,7 @@ struct prepared_snapshot {
     uint32_t multipliers[2];
     const struct snapshot *snapshot;
     const struct slru *subtrans;
-    struct model_backend *backend;
+    void *thread_state;
     snapshot_lookup_one_fn *lookup_topmost; /* what lookup_one calls once it has climbed pg_subtrans */
 };
 
@@ -54,3 +53,5 @@ extern const size_t snapshot_kernel_count;
 
 /* Takes every snapshot. */
 extern const struct snapshot_kernel snapshot_auto;
+
+#define DECLARE_SNAPSHOT_KERNEL(symbol) extern const struct snapshot_kernel symbol;

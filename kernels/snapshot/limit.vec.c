@@ -22,5 +22,5 @@ static void prepare(struct prepared_snapshot *prepared, const struct snapshot_re
     prepare_complete(prepared, request, lookup, lookup_one);
 }
 
-const struct snapshot_kernel VEC_SYMBOL(snapshot_limit) = {VEC_KERNEL_ID("limit-copy"), needs_no_memory,
-                                                           prepare};
+const struct snapshot_kernel VEC_SYMBOL(snapshot_limit) = {VEC_KERNEL_ID_AS(ROLE_CEILING, "limit-copy"),
+                                                           needs_no_memory, prepare};

@@ -17,4 +17,5 @@ static void prepare(struct prepared_snapshot *prepared, const struct snapshot_re
     prepare_complete(prepared, request, lookup, lookup_one);
 }
 
-const struct snapshot_kernel snapshot_reference = {{"reference", ISA_SCALAR}, needs_no_memory, prepare};
+const struct snapshot_kernel snapshot_reference = {KERNEL_ID(ROLE_REFERENCE, "reference"), needs_no_memory,
+                                                   prepare};

@@ -18,6 +18,5 @@
     EACH_ISA(X, snapshot_bytemap)                                                                            \
     X(snapshot_csn)
 
-#define DECLARE_SNAPSHOT_KERNEL(symbol) extern const struct snapshot_kernel symbol;
 SNAPSHOT_RIVALS(DECLARE_SNAPSHOT_KERNEL)
 EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_limit)

@@ -10,4 +10,4 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
         ->classify(scan, cutoffs, page, answers, fault);
 }
 
-const struct vacuum_kernel vacuum_auto = {{"auto", ISA_SCALAR}, SCAN_NEEDS_LOOKUP, classify_page};
+const struct vacuum_kernel vacuum_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), &scan_filtered, classify_page};

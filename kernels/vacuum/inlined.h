@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mvcc/vacuum_rule.h"
-#include "page/oracles.h"
+#include "page/oracle.h"
 
 ALWAYS_INLINE uint8_t tuple_classify_tuned(const struct reader *scan, struct vacuum_cutoffs cutoffs,
                                            const uint8_t *tuple, struct fault *fault)

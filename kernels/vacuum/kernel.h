@@ -10,7 +10,7 @@ typedef int vacuum_classify_fn(const struct scan *scan, struct vacuum_cutoffs cu
 
 struct vacuum_kernel {
     struct kernel_id id;
-    enum scan_needs needs;
+    const struct scan_setup *setup;
     vacuum_classify_fn *classify;
 };
 

@@ -27,17 +27,17 @@ ALWAYS_INLINE vmask vec_wraps_before(vec xids, uint32_t limit)
 ALWAYS_INLINE vec classify(struct vector_scan *scan, struct vacuum_cutoffs cutoffs, vec xmin, vec xmax,
                            vec infomask, vmask normal, vmask *rare)
 {
-    const vmask unhinted_xmin = vec_has_none(normal, infomask, INFO_XMIN_FROZEN);
+    const vmask unhinted_xmin = vec_has_none(normal, infomask, HEAP_XMIN_FROZEN);
     vmask committed, inserting, deleting;
 
-    *rare = vec_has_any(unhinted_xmin, infomask, INFO_MOVED);
+    *rare = vec_has_any(unhinted_xmin, infomask, HEAP_MOVED);
     resolve(scan, &scan->xmins, xmin, unhinted_xmin, &committed, &inserting, rare);
 
-    const vmask inserted = mask_or(committed, vec_has_any(normal, infomask, INFO_XMIN_COMMITTED));
+    const vmask inserted = mask_or(committed, vec_has_any(normal, infomask, HEAP_XMIN_COMMITTED));
     const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
     const vmask unusual = vec_unusual_xmax(infomask, has_xmax);
     const vmask plain_xmax = mask_without(has_xmax, unusual);
-    const vmask unhinted_xmax = vec_has_none(plain_xmax, infomask, INFO_XMAX_COMMITTED);
+    const vmask unhinted_xmax = vec_has_none(plain_xmax, infomask, HEAP_XMAX_COMMITTED);
 
     *rare = mask_or(*rare, unusual);
     resolve(scan, &scan->xmaxes, xmax, unhinted_xmax, &committed, &deleting, rare);
@@ -48,7 +48,7 @@ ALWAYS_INLINE vec classify(struct vector_scan *scan, struct vacuum_cutoffs cutof
     const vmask stays = mask_without(inserted, mask_and(deleted, past_horizon));
     const vmask old_xmin = mask_without(vec_wraps_before(xmin, cutoffs.freeze_limit),
                                         vec_below(ALL_LANES, xmin, XID_FIRST_NORMAL));
-    const vmask freezable = vec_has_none(mask_and(stays, old_xmin), infomask, INFO_XMIN_INVALID);
+    const vmask freezable = vec_has_none(mask_and(stays, old_xmin), infomask, HEAP_XMIN_INVALID);
     vec class = vec_keep(stays, vec_select(deleted, vec_splat(VACUUM_RECENTLY_DEAD), vec_splat(VACUUM_LIVE)));
 
     _Static_assert(VACUUM_DEAD == 0, "vec_keep() leaves 0");
@@ -92,5 +92,5 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
     return (int)count;
 }
 
-const struct vacuum_kernel VEC_SYMBOL(vacuum_masked) = {VEC_KERNEL_ID("masked"), SCAN_NEEDS_LOOKUP,
+const struct vacuum_kernel VEC_SYMBOL(vacuum_masked) = {VEC_KERNEL_ID("masked"), &scan_filtered,
                                                         classify_page};

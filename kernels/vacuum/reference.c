@@ -7,4 +7,5 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
     return page_vacuum_answers(&scan->reader, cutoffs, page, answers, fault);
 }
 
-const struct vacuum_kernel vacuum_reference = {{"reference", ISA_SCALAR}, SCAN_NEEDS_NOTHING, classify_page};
+const struct vacuum_kernel vacuum_reference = {KERNEL_ID(ROLE_REFERENCE, "reference"), &scan_plain,
+                                               classify_page};

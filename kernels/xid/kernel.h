@@ -1,7 +1,7 @@
 /* The table of transaction managers. */
 #pragma once
 
-#include "simd/isa.h"
+#include "simd/kernel_id.h"
 #include "xid/manager.h"
 
 struct xact_kernel {

@@ -10,11 +10,11 @@ struct row {
 
 #if defined(__aarch64__)
 /* A plain name uses LSE wherever the CPU has it, as a server does. Its rival never does. */
-#define ROWS(symbol, name)                                                                                   \
-    {{{name, ISA_SCALAR}, &symbol##_base}, &symbol##_lse},                                                   \
-        {{{name "-llsc", ISA_SCALAR}, &symbol##_base}, NULL},
+#define ROWS(symbol, name, role)                                                                             \
+    {{KERNEL_ID(role, name), &symbol##_base}, &symbol##_lse},                                                \
+        {{{name "-llsc", ISA_SCALAR, role, name, 0}, &symbol##_base}, NULL},
 #else
-#define ROWS(symbol, name) {{{name, ISA_SCALAR}, &symbol##_base}, NULL},
+#define ROWS(symbol, name, role) {{KERNEL_ID(role, name), &symbol##_base}, NULL},
 #endif
 
 static const struct row rows[] = {EACH_XACT_DESIGN(ROWS)};

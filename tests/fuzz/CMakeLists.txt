@@ -1,6 +1,6 @@
 # scripts/fuzz links these with libFuzzer. Other builds only compile them, for warnings and lint.
 add_library(fuzz_agree STATIC agree.c)
-target_link_libraries(fuzz_agree PUBLIC workloads)
+target_link_libraries(fuzz_agree PUBLIC kernels workloads)
 
 add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE workloads)

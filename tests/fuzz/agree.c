@@ -4,6 +4,7 @@
 #include "clog/kernel.h"
 #include "fuzz.h"
 #include "hint/kernel.h"
+#include "page/host.h"
 #include "vacuum/kernel.h"
 
 #define PROBES 101u /* a tail for every vector width */
@@ -14,7 +15,7 @@
 static bool is_checked(struct kernel_id id)
 {
     /* The models open files and locks, which is slow; tests/kernels covers them. */
-    return isa_available(id.isa) && !kernel_is_limit(id) && strncmp(id.name, "pg-model", 8) != 0;
+    return isa_available(id.isa) && id.role != ROLE_CEILING && id.role != ROLE_MODEL;
 }
 
 /* Of exactly this size, so that AddressSanitizer sees the first byte past it. */
@@ -139,7 +140,7 @@ static bool agree_on_scan(const struct scan *scan, const uint8_t *page)
 
         if (!is_checked(kernel->id))
             continue;
-        require(kernel->scan(scan, memcpy(got.page, page, PAGE_BYTES), NULL, lines, &fault) == count &&
+        require(page_scan(kernel, scan, memcpy(got.page, page, PAGE_BYTES), NULL, lines, &fault) == count &&
                     (count < 0 ? fault.kind != FAULT_NONE
                                : memcmp(lines, wanted_lines, count * sizeof *lines) == 0),
                 "page kernel %s sees other lines", kernel->id.name);
@@ -185,12 +186,12 @@ bool agree_on_page(const struct reader *reader, struct vacuum_cutoffs cutoffs, c
                    uint64_t expected_tuples)
 {
     const struct scan_request request = {.reader = *reader, .expected_tuples = expected_tuples};
-    void *memory = allocate(scan_bytes(SCAN_NEEDS_LOOKUP, &request));
+    void *memory = allocate(scan_filtered.bytes(&request));
     struct scanned copy;
     struct scan scan;
 
     memcpy(copy.page, page, PAGE_BYTES);
-    scan_prepare(&scan, SCAN_NEEDS_LOOKUP, &request, memory);
+    scan_filtered.prepare(&scan, &request, memory);
     const bool scanned = agree_on_scan(&scan, copy.page);
     const bool classified = agree_on_vacuum(&scan, cutoffs, copy.page);
 

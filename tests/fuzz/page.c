@@ -2,13 +2,13 @@
 #include <libgen.h>
 
 #include "agree.h"
-#include "capture/reader.h"
 #include "inputs.h"
 #include "mvcc/xid.h"
+#include "workloads/capture/reader.h"
 
 #define FIXTURES_MAX 256
 
-static const struct scene *fixture_scene(uint8_t choice)
+static const struct dataset *fixture_dataset(uint8_t choice)
 {
     static struct capture captures[FIXTURES_MAX];
     static glob_t versions;
@@ -23,7 +23,7 @@ static const struct scene *fixture_scene(uint8_t choice)
             require(capture_open(&captures[i], dirname(versions.gl_pathv[i]), &err), "%s", err.message);
         }
     }
-    return &captures[choice % versions.gl_pathc].scene;
+    return &captures[choice % versions.gl_pathc].dataset;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -38,8 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require_refusal(&err);
         return 0;
     }
-    const struct scene *scene = fixture_scene(input.fixture);
-    struct reader reader = scene_reader(scene);
+    const struct dataset *dataset = fixture_dataset(input.fixture);
+    struct reader reader = dataset_reader(dataset);
 
     if (xid_is_normal(input.own_xid)) {
         for (size_t i = 0; i < COUNT_OF(own_xids); i++)
@@ -47,6 +47,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         reader.own = (struct own_xact){own_xids, input.own_count % COUNT_OF(own_xids) + 1, input.own_command,
                                        combos, COUNT_OF(combos)};
     }
-    agree_on_page(&reader, scene_vacuum_cutoffs(scene), input.page, 1ull << input.log2_tuples % 32);
+    agree_on_page(&reader, dataset_vacuum_cutoffs(dataset), input.page, 1ull << input.log2_tuples % 32);
     return 0;
 }

@@ -3,7 +3,7 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "file.h"
+#include "common/file.h"
 #include "inputs.h"
 
 #define SEED_PAGES 2u

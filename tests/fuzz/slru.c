@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "agree.h"
-#include "capture/reader.h"
-#include "file.h"
+#include "common/file.h"
 #include "inputs.h"
+#include "workloads/capture/reader.h"
 
 #define FILE_BYTES_MAX (SLRU_SEGMENT_BYTES + 2 * SLRU_PAGE_BYTES)
 #define PAGES_CHECKED 4
@@ -48,13 +48,14 @@ static void write_stretch(const char *directory, struct stretch stretch, const u
 
 static bool check_page(void *context, uint32_t block, uint8_t *page, struct error *err)
 {
-    const struct scene *scene = context;
-    const struct reader reader = scene_reader(scene);
-    const uint32_t index = block - scene->first_block;
+    const struct dataset *dataset = context;
+    const struct reader reader = dataset_reader(dataset);
+    const uint32_t index = block - dataset->first_block;
 
     (void)err;
     if (index < PAGES_CHECKED)
-        agree_on_page(&reader, scene_vacuum_cutoffs(scene), page, index % 2 == 0 ? 1u << 20 : PAGE_LINES_MAX);
+        agree_on_page(&reader, dataset_vacuum_cutoffs(dataset), page,
+                      index % 2 == 0 ? 1u << 20 : PAGE_LINES_MAX);
     return true;
 }
 
@@ -75,8 +76,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require_refusal(&err);
         return 0;
     }
-    agree_on_lookups(&capture.scene.snapshot, &capture.scene.logs);
-    if (!capture_each_page(&capture, check_page, &capture.scene, &err))
+    agree_on_lookups(&capture.dataset.snapshot, &capture.dataset.logs);
+    if (!capture_each_page(&capture, check_page, &capture.dataset, &err))
         require_refusal(&err);
     /* It rightly fails on most inputs, but must read expected.ctid safely. */
     capture_verify(&capture, &err);

@@ -1,5 +1,5 @@
 /* An exported snapshot file, through to the snapshot kernels. */
-#include "mvcc/snapshot_file.h"
+#include "workloads/snapshot_file.h"
 #include "agree.h"
 #include "fuzz.h"
 

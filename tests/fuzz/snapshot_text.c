@@ -3,7 +3,7 @@
 
 #include "agree.h"
 #include "fuzz.h"
-#include "mvcc/snapshot_text.h"
+#include "workloads/snapshot_text.h"
 
 static void require_round_trip(const struct sql_snapshot *parsed)
 {

@@ -1,7 +1,7 @@
 /* A workload file, through the simulator to the kernels. */
 #include "agree.h"
 #include "fuzz.h"
-#include "workload_file.h"
+#include "workloads/workload_file.h"
 
 /* Larger workloads are only parsed: playing them would leave time for few inputs. */
 #define PLAYED_PAGES_MAX 8u
@@ -13,17 +13,18 @@ static bool is_small(const struct workload *workload)
            (uint64_t)workload->history + workload->window + workload->running <= PLAYED_XIDS_MAX;
 }
 
-static void check_scene(const struct scene *scene)
+static void check_dataset(const struct dataset *dataset)
 {
-    const struct reader reader = scene_reader(scene);
+    const struct reader reader = dataset_reader(dataset);
     struct error err;
 
-    agree_on_lookups(&scene->snapshot, &scene->logs);
-    for (size_t i = 0; i < scene->page_count; i++) {
-        const uint8_t *page = scene->pages + i * PAGE_BYTES;
+    agree_on_lookups(&dataset->snapshot, &dataset->logs);
+    for (size_t i = 0; i < dataset->page_count; i++) {
+        const uint8_t *page = dataset->pages + i * PAGE_BYTES;
 
         require(page_check(page, &err), "the simulator's page %zu: %s", i, err.message);
-        require(agree_on_page(&reader, scene_vacuum_cutoffs(scene), page, scene->page_count * PAGE_LINES_MAX),
+        require(agree_on_page(&reader, dataset_vacuum_cutoffs(dataset), page,
+                              dataset->page_count * PAGE_LINES_MAX),
                 "the simulator's logs do not cover its page %zu", i);
     }
 }
@@ -31,7 +32,7 @@ static void check_scene(const struct scene *scene)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct workload workload;
-    struct scene scene = {0};
+    struct dataset dataset = {0};
     struct error err = {0};
 
     if (!workload_parse(&workload, (const char *)data, size, &err)) {
@@ -41,10 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(workload_bytes(&workload) / PAGE_BYTES >= workload.pages, "the memory estimate omits pages");
     if (!is_small(&workload))
         return 0;
-    if (workload_play(&scene, &workload, size, &err))
-        check_scene(&scene);
+    if (workload_play(&dataset, &workload, size, &err))
+        check_dataset(&dataset);
     else
         require_refusal(&err);
-    scene_free(&scene);
+    dataset_free(&dataset);
     return 0;
 }

@@ -3,9 +3,11 @@
  * afterwards. Each page ends at a guard page, and its first tuple ends the page.
  */
 #include "hint/kernel.h"
+#include "page/host.h"
 #include "random_world.h"
 #include "unit.h"
 #include "vacuum/kernel.h"
+#include "workloads/page_builder.h"
 
 #define INFOMASKS 65536u
 
@@ -38,11 +40,11 @@ static void trial_begin(struct trial *trial, struct world_spec spec, unsigned se
 
     const struct scan_request request = {trial->world.reader, seed % 3 == 0 ? 0 : 1u << seed % 17,
                                          &trial->world.backend};
-    const size_t bytes = round_up(scan_bytes(SCAN_NEEDS_LOOKUP, &request), 64);
+    const size_t bytes = round_up(scan_filtered.bytes(&request), 64);
     const uint32_t horizon = spec.xmin - rng_below(&trial->world.rng, WORLD_REACH / 2);
 
-    scan_prepare(&trial->scan, SCAN_NEEDS_LOOKUP, &request,
-                 memset(guarded_alloc(&trial->scan_memory, bytes), 0xA5, bytes));
+    scan_filtered.prepare(&trial->scan, &request,
+                          memset(guarded_alloc(&trial->scan_memory, bytes), 0xA5, bytes));
     trial->cutoffs.horizon = xid_next(horizon);
     trial->cutoffs.freeze_limit = xid_next(horizon - 5000);
 }
@@ -81,8 +83,8 @@ static void check_page_kernels(struct trial *trial)
         if (!is_testable(page_kernels[k]->id))
             continue;
         memcpy(trial->page, trial->original, PAGE_BYTES);
-        got.count =
-            page_kernels[k]->scan(&trial->scan, trial->page, k % 2 ? hinted : NULL, got.lines, &got.fault);
+        got.count = page_scan(page_kernels[k], &trial->scan, trial->page, k % 2 ? hinted : NULL, got.lines,
+                              &got.fault);
         expect_same(trial, "page", page_kernels[k]->id, &got, &want, sizeof(uint16_t));
         if (want.count >= 0 && memcmp(trial->page, hinted, PAGE_BYTES) != 0)
             fail_msg("page kernel %s, seed %u: wrong hints", page_kernels[k]->id.name, trial->seed);
@@ -149,9 +151,9 @@ static void fill_tuple(struct trial *trial, uint8_t *tuple, unsigned infomask, c
 
         store_u32(tuple + TUPLE_XMIN_AT,
                   follows ? tuple_xmin(neighbour) + rng_below(&world->rng, 3) : world_xid(world));
-        store_u32(tuple + TUPLE_XMAX_AT, infomask & INFO_XMAX_IS_MULTI ? 1 + xmax % WORLD_MULTIS : xmax);
+        store_u32(tuple + TUPLE_XMAX_AT, infomask & HEAP_XMAX_IS_MULTI ? 1 + xmax % WORLD_MULTIS : xmax);
         store_u32(tuple + TUPLE_COMMAND_AT,
-                  infomask & INFO_MOVED ? world_xid(world) : rng_below(&world->rng, 4));
+                  infomask & HEAP_MOVED ? world_xid(world) : rng_below(&world->rng, 4));
     }
 }
 
@@ -212,8 +214,8 @@ static void disturb_lines(struct trial *trial, unsigned count)
     uint32_t pointers[PAGE_LINES_MAX];
 
     for (unsigned i = 0; i < count; i++) {
-        const uint32_t others[] = {0, line_pointer(1 + rng_below(rng, count), LINE_REDIRECT, 0),
-                                   line_pointer(LINE_OFFSET_MASK, LINE_DEAD, 0)};
+        const uint32_t others[] = {0, line_pointer(1 + rng_below(rng, count), LP_REDIRECT, 0),
+                                   line_pointer(LINE_OFFSET_MASK, LP_DEAD, 0)};
 
         pointers[i] =
             rng_chance(rng, PERCENT(15)) ? others[rng_below(rng, 3)] : page_line(trial->original, i + 1);
@@ -234,7 +236,7 @@ UNIT_TEST(pages_of_every_length_are_judged_alike)
             if (page % 3 == 2)
                 disturb_lines(&trial, page_line_count(trial.original));
             if (page % 6 == 5)
-                store_u16(trial.original + PAGE_FLAGS_AT, PAGE_FLAG_ALL_VISIBLE);
+                store_u16(trial.original + PAGE_FLAGS_AT, PD_ALL_VISIBLE);
             check_kernels(&trial);
         }
         memset(trial.original, 0, PAGE_BYTES);

@@ -148,6 +148,7 @@ void world_make(struct world *world, struct world_spec spec, unsigned seed)
     struct error err;
 
     *world = (struct world){.rng = {mix_bits(seed)}, .combos = {{0, 1}, {1, 3}, {2, 2}, {3, 3}}};
+    world->logs.complete = seed % 5 != 2;
     world->reader = (struct reader){.snapshot = &world->snapshot, .logs = &world->logs};
     make_snapshot(world, spec);
     world->own_xids[0] = listed_xid(world, spec.window + 5);

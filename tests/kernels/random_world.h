@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "model/backend.h"
 #include "mvcc/reader.h"
-#include "simd/isa.h"
+#include "simd/kernel_id.h"
 
 #define WORLD_REACH 40000u /* XIDs with a status on each side of the window's start */
 #define WORLD_MULTIS 64u
@@ -53,5 +53,5 @@ void guarded_free(struct guarded *guarded);
 
 static inline bool is_testable(struct kernel_id id)
 {
-    return isa_available(id.isa) && !kernel_is_limit(id);
+    return isa_available(id.isa) && id.role != ROLE_CEILING;
 }

@@ -5,18 +5,20 @@
 #define MEMBERS(...)                                                                                         \
     (const struct multi_member[]){__VA_ARGS__}, COUNT_OF(((const struct multi_member[]){__VA_ARGS__}))
 
-static void expect_position(uint32_t xid, struct clog_position expected)
+static void expect_position(uint32_t xid, uint32_t segment, uint32_t byte, unsigned shift)
 {
-    const struct clog_position position = clog_locate(xid);
+    static uint8_t file[SLRU_SEGMENT_BYTES];
 
-    assert_memory_equal(&position, &expected, sizeof expected);
+    assert_int_equal(log_segment_of(LOG_CLOG, xid), segment);
+    clog_record(file, segment * SLRU_SEGMENT_BYTES * 4, xid, XACT_SUB_COMMITTED);
+    assert_int_equal(file[byte], 3u << shift);
 }
 
 UNIT_TEST(clog_positions_are_the_servers)
 {
-    expect_position(75, (struct clog_position){0, 18, 6});
-    expect_position(570112, (struct clog_position){0, 142528, 0});
-    expect_position(412349812, (struct clog_position){0x189, 64861, 0});
+    expect_position(75, 0, 18, 6);
+    expect_position(570113, 0, 142528, 2);
+    expect_position(412349812, 0x189, 64861, 0);
 }
 
 /* 'y', 'n', or the digit of the fault. */

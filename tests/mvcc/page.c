@@ -1,3 +1,4 @@
+#include "workloads/page_builder.h"
 #include "world.h"
 
 #define FIRST_TUPLE_AT (PAGE_BYTES - TUPLE_MIN_BYTES)
@@ -45,12 +46,12 @@ UNIT_TEST(damage_is_named)
         {PAGE_LOWER_AT, 2, LINE_AT(293), "292 line pointers"},
         {PAGE_UPPER_AT, 2, 0, "header is blank"},
         {PAGE_UPPER_AT, 2, 8200, "free space"},
-        {LINE_AT(1), 4, line_pointer(FIRST_TUPLE_AT, LINE_NORMAL, 25), "line pointer 1 leaves"},
-        {LINE_AT(2), 4, line_pointer(64, LINE_NORMAL, 24), "line pointer 2 leaves"},
-        {LINE_AT(2), 4, line_pointer(FIRST_TUPLE_AT - 20, LINE_NORMAL, 24), "cannot hold a tuple"},
-        {LINE_AT(1), 4, line_pointer(FIRST_TUPLE_AT, LINE_NORMAL, 23), "cannot hold a tuple"},
-        {LINE_AT(2), 4, line_pointer(FIRST_TUPLE_AT, LINE_NORMAL, 24), "overlaps"},
-        {LINE_AT(2), 4, line_pointer(3, LINE_REDIRECT, 0), "redirects to line 3"},
+        {LINE_AT(1), 4, line_pointer(FIRST_TUPLE_AT, LP_NORMAL, 25), "line pointer 1 leaves"},
+        {LINE_AT(2), 4, line_pointer(64, LP_NORMAL, 24), "line pointer 2 leaves"},
+        {LINE_AT(2), 4, line_pointer(FIRST_TUPLE_AT - 20, LP_NORMAL, 24), "cannot hold a tuple"},
+        {LINE_AT(1), 4, line_pointer(FIRST_TUPLE_AT, LP_NORMAL, 23), "cannot hold a tuple"},
+        {LINE_AT(2), 4, line_pointer(FIRST_TUPLE_AT, LP_NORMAL, 24), "overlaps"},
+        {LINE_AT(2), 4, line_pointer(3, LP_REDIRECT, 0), "redirects to line 3"},
         {FIRST_TUPLE_AT + TUPLE_DATA_OFFSET_AT, 1, 0, "torn"},
     };
 
@@ -76,12 +77,12 @@ UNIT_TEST(only_a_primary_trusts_the_all_visible_flag)
 
     page_init(page);
     for (unsigned line = 1; line <= 5; line++)
-        page_add(page, (struct header){.xmin = 200, .infomask = INFO_XMAX_INVALID});
-    store_u32(page + LINE_AT(1), line_pointer(2, LINE_REDIRECT, 0));
-    store_u32(page + LINE_AT(3), line_pointer(0, LINE_DEAD, 0));
-    store_u32(page + LINE_AT(4), line_pointer(0, LINE_UNUSED, 0));
+        page_add(page, (struct header){.xmin = 200, .infomask = HEAP_XMAX_INVALID});
+    store_u32(page + LINE_AT(1), line_pointer(2, LP_REDIRECT, 0));
+    store_u32(page + LINE_AT(3), line_pointer(0, LP_DEAD, 0));
+    store_u32(page + LINE_AT(4), line_pointer(0, LP_UNUSED, 0));
     assert_int_equal(page_visible_lines(&reader, page, lines, &fault), 0);
-    store_u16(page + PAGE_FLAGS_AT, PAGE_FLAG_ALL_VISIBLE);
+    store_u16(page + PAGE_FLAGS_AT, PD_ALL_VISIBLE);
     assert_int_equal(page_visible_lines(&reader, page, lines, &fault), 2);
     assert_true(lines[0] == 2 && lines[1] == 5);
     snapshot.in_recovery = true;

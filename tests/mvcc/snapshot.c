@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "mvcc/snapshot_file.h"
-#include "mvcc/snapshot_text.h"
+#include "workloads/snapshot_file.h"
+#include "workloads/snapshot_text.h"
 #include "world.h"
 
 #define PREAMBLE "vxid:1/2\npid:7\ndbid:5\niso:2\nro:1\n"

@@ -1,5 +1,6 @@
 /* Infomasks are written as numbers, as a server shows them, so that a wrong constant cannot hide. */
 #include "mvcc/vacuum.h"
+#include "workloads/page_builder.h"
 #include "world.h"
 
 #define SEEN true

@@ -1,12 +1,15 @@
 #include "world.h"
 
+#include "workloads/page_builder.h"
+
 struct world *world_reset(void)
 {
     static struct world world;
 
     world = (struct world){
         .segments = {{world.subtrans, 1}, {world.offsets, 1}, {world.members, 1}},
-        .logs = {.clog = {.bits = world.clog, .page_count = 1},
+        .logs = {.complete = true,
+                 .clog = {.bits = world.clog, .page_count = 1},
                  .subtrans = {&world.segments[0], 1},
                  .multis = {{&world.segments[1], 1}, {&world.segments[2], 1}, MULTI_FIRST_ID, 1}},
     };

@@ -37,9 +37,9 @@ UNIT_TEST(widening_takes_the_epoch_of_the_next_xid)
 
 UNIT_TEST(age_is_signed)
 {
-    assert_int_equal(xid_age(4294967290, 10), 16);
-    assert_int_equal(xid_age(110, 100), -10);
-    assert_int_equal(xid_age(XID_FROZEN, 100), INT32_MAX);
+    assert_int_equal(xid_age_at(4294967290, 10), 16);
+    assert_int_equal(xid_age_at(110, 100), -10);
+    assert_int_equal(xid_age_at(XID_FROZEN, 100), INT32_MAX);
 }
 
 UNIT_TEST(limits_follow_the_oldest_unfrozen_xid)

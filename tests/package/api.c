@@ -3,9 +3,10 @@
 
 #include <visibility.h>
 
-#include "capture/reader.h"
 #include "mvcc/visibility.h"
 #include "unit.h"
+#include "workloads/capture/reader.h"
+#include "workloads/page_builder.h"
 
 #define LOOKUPS 600u
 
@@ -84,15 +85,15 @@ static void compare_capture(const char *directory)
     struct error err;
 
     assert_true(capture_open(&capture, directory, &err));
-    const struct snapshot *from = &capture.scene.snapshot;
+    const struct snapshot *from = &capture.dataset.snapshot;
     const struct vis_snapshot_data data = {from->xmin,       from->xmax,       from->xip,
                                            from->xip_count,  from->subxip,     from->subxip_count,
                                            from->overflowed, from->in_recovery};
-    struct vis_logs *logs = export_logs(&capture.scene.logs);
+    struct vis_logs *logs = export_logs(&capture.dataset.logs);
 
     for (enum vis_use use = VIS_FOR_PAGES; use <= VIS_FOR_SINGLE_XIDS; use++) {
         for (uint64_t expected = 1; expected <= 1000000; expected *= 1000) {
-            struct trial trial = {scene_reader(&capture.scene),
+            struct trial trial = {dataset_reader(&capture.dataset),
                                   vis_snapshot_prepare(&data, logs, NULL, use, expected, &error), 0};
 
             assert_non_null(trial.snapshot);
@@ -127,7 +128,7 @@ static int scan_own_row(const struct vis_own_xact *own)
 
     store_u32(tuple + TUPLE_XMIN_AT, 100);
     store_u32(tuple + TUPLE_XMAX_AT, 100);
-    tuple_set_infomask(tuple, INFO_COMBO_COMMAND);
+    tuple_set_infomask(tuple, HEAP_COMBOCID);
     const int count = vis_page_scan(snapshot, page, NULL, lines, &error);
 
     vis_snapshot_free(snapshot);

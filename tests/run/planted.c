@@ -26,7 +26,7 @@ static void prepare(struct prepared_snapshot *prepared, const struct snapshot_re
     prepared->lookup = lookup;
 }
 
-static const struct snapshot_kernel planted = {{"planted", ISA_SCALAR}, bytes, prepare};
+static const struct snapshot_kernel planted = {KERNEL_ID(ROLE_RIVAL, "planted"), bytes, prepare};
 
 const struct snapshot_kernel *const snapshot_kernels[] = {&snapshot_reference, &snapshot_auto, &planted};
 const size_t snapshot_kernel_count = COUNT_OF(snapshot_kernels);

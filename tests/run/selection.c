@@ -13,7 +13,10 @@ static struct kernel_id toy_kernel(size_t index)
 {
     static const char *const names[] = {"reference", "auto", "other", NULL};
 
-    return (struct kernel_id){names[index], ISA_SCALAR};
+    return (struct kernel_id)KERNEL_ID(index == 0   ? ROLE_REFERENCE
+                                       : index == 1 ? ROLE_CHOICE
+                                                    : ROLE_RIVAL,
+                                       names[index]);
 }
 
 static void toy_cases(__attribute__((unused)) const struct suite_options *options, case_sink_fn *add,

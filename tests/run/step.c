@@ -21,10 +21,10 @@ static void note(char event)
 
 static struct kernel_id toy_kernel(size_t index)
 {
-    const struct kernel_id ids[] = {{"good", ISA_SCALAR},
-                                    {"picky", ISA_SCALAR},
-                                    {"foreign", isa_available(ISA_NEON) ? ISA_AVX2 : ISA_NEON},
-                                    {"wrong", ISA_SCALAR}};
+    const struct kernel_id ids[] = {KERNEL_ID(ROLE_RIVAL, "good"),
+                                    KERNEL_ID(ROLE_RIVAL, "picky"),
+                                    {.name = "foreign", .isa = isa_available(ISA_NEON) ? ISA_AVX2 : ISA_NEON},
+                                    KERNEL_ID(ROLE_RIVAL, "wrong")};
 
     return ids[index];
 }

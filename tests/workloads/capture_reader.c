@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/reader.h"
-#include "file.h"
+#include "common/file.h"
 #include "unit.h"
+#include "workloads/capture/reader.h"
 
 #define SAMPLE "examples/captures/update-chain"
 #define SEGMENT_XIDS (CLOG_XIDS_PER_PAGE * SLRU_PAGES_PER_SEGMENT)
@@ -80,7 +80,7 @@ UNIT_TEST(clog_is_the_shortest_arc_with_gaps_that_read_as_zero)
     write_committed("pg_xact/0800.bak", 1);
     write_committed("pg_xact/1000", 1);
     struct capture capture = open_capture(directory);
-    const struct clog *clog = &capture.scene.logs.clog;
+    const struct clog *clog = &capture.dataset.logs.clog;
 
     assert_int_equal(clog->first_xid, 0xFFEu * SEGMENT_XIDS);
     assert_int_equal(clog->page_count, 3 * SLRU_PAGES_PER_SEGMENT + 2);
@@ -100,9 +100,9 @@ UNIT_TEST(clog_without_gaps_needs_no_page_table)
     write_committed("pg_xact/0008", SLRU_PAGE_BYTES);
     struct capture capture = open_capture(directory);
 
-    assert_int_equal(capture.scene.logs.clog.first_xid, 7 * SEGMENT_XIDS);
-    assert_int_equal(capture.scene.logs.clog.page_count, SLRU_PAGES_PER_SEGMENT + 1);
-    assert_null(capture.scene.logs.clog.has_page);
+    assert_int_equal(capture.dataset.logs.clog.first_xid, 7 * SEGMENT_XIDS);
+    assert_int_equal(capture.dataset.logs.clog.page_count, SLRU_PAGES_PER_SEGMENT + 1);
+    assert_null(capture.dataset.logs.clog.has_page);
     capture_close(&capture);
 }
 
@@ -111,15 +111,15 @@ UNIT_TEST(capture_ini_gives_the_counters)
     write_text("capture.ini", "[capture]\nformat_version = 1\nfirst_block = 7\nnext_xid = 4394967296\n"
                               "oldest_xid = 3\nhorizon = 90000000\nnext_multi = 5\nnext_multi_offset = 11\n");
     struct capture capture = open_capture(directory);
-    struct scene *scene = &capture.scene;
+    struct dataset *dataset = &capture.dataset;
 
-    assert_true(scene->first_block == 7 && scene->next_xid == 100000000 && scene->oldest_xid == 3);
-    assert_true(scene->logs.multis.next_id == 5 && scene->logs.multis.next_offset == 11);
-    assert_int_equal(scene_vacuum_cutoffs(scene).horizon, 90000000);
-    assert_int_equal(scene_vacuum_cutoffs(scene).freeze_limit, 50000000);
-    scene->horizon = 0;
-    assert_int_equal(scene_vacuum_cutoffs(scene).horizon, scene->snapshot.xmin);
-    assert_int_equal(scene_vacuum_cutoffs(scene).freeze_limit, scene->snapshot.xmin);
+    assert_true(dataset->first_block == 7 && dataset->next_xid == 100000000 && dataset->oldest_xid == 3);
+    assert_true(dataset->logs.multis.next_id == 5 && dataset->logs.multis.next_offset == 11);
+    assert_int_equal(dataset_vacuum_cutoffs(dataset).horizon, 90000000);
+    assert_int_equal(dataset_vacuum_cutoffs(dataset).freeze_limit, 50000000);
+    dataset->horizon = 0;
+    assert_int_equal(dataset_vacuum_cutoffs(dataset).horizon, dataset->snapshot.xmin);
+    assert_int_equal(dataset_vacuum_cutoffs(dataset).freeze_limit, dataset->snapshot.xmin);
     capture_close(&capture);
 }
 
@@ -160,9 +160,9 @@ UNIT_TEST(loaded_pages_keep_the_files_hints)
     uint8_t page[PAGE_BYTES];
 
     assert_true(capture_load_pages(&capture, &err));
-    for (size_t block = 0; block < capture.scene.page_count; block++) {
+    for (size_t block = 0; block < capture.dataset.page_count; block++) {
         assert_true(file_read_at(capture.heap_file, page, PAGE_BYTES, block * PAGE_BYTES, &err));
-        assert_memory_equal(page, capture.scene.pages + block * PAGE_BYTES, PAGE_BYTES);
+        assert_memory_equal(page, capture.dataset.pages + block * PAGE_BYTES, PAGE_BYTES);
     }
     capture_close(&capture);
 }

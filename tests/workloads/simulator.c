@@ -2,20 +2,20 @@
 
 #include "mvcc/visibility.h"
 #include "mvcc/xid.h"
-#include "source.h"
 #include "unit.h"
+#include "workloads/source.h"
 
 #define ROWS_PER_PAGE 185u
 #define ROWS (64 * ROWS_PER_PAGE)
 
-static struct scene play(struct workload workload, uint64_t seed)
+static struct dataset play(struct workload workload, uint64_t seed)
 {
-    struct scene scene;
+    struct dataset dataset;
     struct error err;
 
-    if (!workload_play(&scene, &workload, seed, &err))
+    if (!workload_play(&dataset, &workload, seed, &err))
         fail_msg("%s", err.message);
-    return scene;
+    return dataset;
 }
 
 static struct workload preset(const char *name)
@@ -43,17 +43,17 @@ struct counts {
 
 static struct counts count(struct workload workload)
 {
-    struct scene scene = play(workload, 1);
-    const struct reader reader = scene_reader(&scene);
+    struct dataset dataset = play(workload, 1);
+    const struct reader reader = dataset_reader(&dataset);
     struct counts counts = {0};
     struct fault fault = {0};
     uint32_t previous = XID_INVALID;
 
-    for (const uint8_t *page = scene.pages; page < scene.pages + scene.page_count * PAGE_BYTES;
+    for (const uint8_t *page = dataset.pages; page < dataset.pages + dataset.page_count * PAGE_BYTES;
          page += PAGE_BYTES) {
         counts.flagged_pages += page_is_all_visible(page);
         for (unsigned line = 1; line <= page_line_count(page); line++) {
-            counts.redirects += line_state(page_line(page, line)) == LINE_REDIRECT;
+            counts.redirects += line_state(page_line(page, line)) == LP_REDIRECT;
             const uint8_t *tuple = page_tuple(page, line);
 
             if (tuple == NULL)
@@ -62,18 +62,19 @@ static struct counts count(struct workload workload)
 
             counts.tuples++;
             counts.visible += verdict.visible;
-            counts.unhinted += verdict.new_hints != 0 || !(tuple_infomask(tuple) & INFO_XMIN_FROZEN);
+            counts.unhinted += verdict.new_hints != 0 || !(tuple_infomask(tuple) & HEAP_XMIN_FROZEN);
             counts.distinct_xmins += tuple_xmin(tuple) != previous;
-            counts.in_window += tuple_xmin(tuple) - scene.snapshot.xmin < snapshot_window(&scene.snapshot);
+            counts.in_window +=
+                tuple_xmin(tuple) - dataset.snapshot.xmin < snapshot_window(&dataset.snapshot);
             counts.inserters[verdict.inserter]++;
             counts.deleters[verdict.deleter]++;
             counts.updater_multis +=
-                (tuple_infomask(tuple) & INFO_XMAX_IS_MULTI) && infomask_has_deleter(tuple_infomask(tuple));
+                (tuple_infomask(tuple) & HEAP_XMAX_IS_MULTI) && infomask_has_deleter(tuple_infomask(tuple));
             previous = tuple_xmin(tuple);
         }
     }
     assert_int_equal(fault.kind, FAULT_NONE);
-    scene_free(&scene);
+    dataset_free(&dataset);
     return counts;
 }
 
@@ -173,10 +174,10 @@ static void check_window(uint32_t running, uint32_t window, bool overflowed)
     workload.running = running;
     workload.window = window;
     workload.overflowed = overflowed;
-    struct scene scene = play(workload, window);
-    const struct snapshot *snapshot = &scene.snapshot;
+    struct dataset dataset = play(workload, window);
+    const struct snapshot *snapshot = &dataset.snapshot;
 
-    assert_null(scene.pages);
+    assert_null(dataset.pages);
     assert_int_equal(snapshot_window(snapshot), window);
     assert_int_equal(snapshot->xip_count, running);
     assert_int_equal(snapshot->subxip_count, 0);
@@ -190,7 +191,7 @@ static void check_window(uint32_t running, uint32_t window, bool overflowed)
         assert_in_range(sorted[running / 2] - snapshot->xmin, window / 4, window - window / 4);
     }
     assert_true(workload_bytes(&workload) < 64u << 20);
-    scene_free(&scene);
+    dataset_free(&dataset);
 }
 
 UNIT_TEST(a_window_is_exactly_as_asked)
@@ -208,22 +209,22 @@ UNIT_TEST(a_window_is_exactly_as_asked)
 
 UNIT_TEST(an_overflowed_window_has_sub_xids_of_running_and_ended_parents)
 {
-    struct scene scene = play(preset("subxid-overflow"), 1);
-    const struct snapshot *snapshot = &scene.snapshot;
+    struct dataset dataset = play(preset("subxid-overflow"), 1);
+    const struct snapshot *snapshot = &dataset.snapshot;
     struct fault fault = {0};
     unsigned children = 0;
     unsigned running = 0;
 
     for (uint32_t xid = snapshot->xmin; xid < snapshot->xmax; xid++) {
-        const bool is_child = subtrans_parent(&scene.logs.subtrans, xid, &fault) != XID_INVALID;
+        const bool is_child = subtrans_parent(&dataset.logs.subtrans, xid, &fault) != XID_INVALID;
 
         children += is_child;
-        running += is_child && snapshot_counts_running(snapshot, &scene.logs.subtrans, xid, &fault);
+        running += is_child && snapshot_counts_running(snapshot, &dataset.logs.subtrans, xid, &fault);
     }
     assert_int_equal(fault.kind, FAULT_NONE);
     assert_in_range(children, snapshot_window(snapshot) / 16, snapshot_window(snapshot) / 4);
     assert_in_range(running, children / 16, children / 2);
-    scene_free(&scene);
+    dataset_free(&dataset);
 }
 
 UNIT_TEST(history_has_a_status_for_every_xid)
@@ -234,35 +235,36 @@ UNIT_TEST(history_has_a_status_for_every_xid)
     workload.pages = 0;
     workload.history = 1000000;
     workload.aborted = PERCENT(5);
-    struct scene scene = play(workload, 1);
+    struct dataset dataset = play(workload, 1);
 
-    assert_true(scene.logs.clog.page_count <= 32);
-    for (uint32_t xid = scene.snapshot.xmin - workload.history; xid < scene.snapshot.xmin; xid++)
-        statuses[clog_holds(&scene.logs.clog, xid) ? clog_status(&scene.logs.clog, xid) : XACT_UNRECORDED]++;
+    assert_true(dataset.logs.clog.page_count <= 32);
+    for (uint32_t xid = dataset.snapshot.xmin - workload.history; xid < dataset.snapshot.xmin; xid++)
+        statuses[clog_holds(&dataset.logs.clog, xid) ? clog_status(&dataset.logs.clog, xid)
+                                                     : XACT_UNRECORDED]++;
     assert_int_equal(statuses[XACT_COMMITTED] + statuses[XACT_ABORTED], workload.history);
     assert_in_range(statuses[XACT_ABORTED], 48000, 52000);
-    assert_int_equal(clog_status(&scene.logs.clog, scene.next_xid), XACT_UNRECORDED);
-    scene_free(&scene);
+    assert_int_equal(clog_status(&dataset.logs.clog, dataset.next_xid), XACT_UNRECORDED);
+    dataset_free(&dataset);
 }
 
 /* Scans twice, so that the hints of the first scan are tested too. */
 static void check_against_record(const struct workload *workload, uint64_t seed)
 {
     static bool visible[64 * PAGE_LINES_MAX];
-    struct scene scene;
+    struct dataset dataset;
     struct error err;
 
-    if (!workload_play_recorded(&scene, workload, seed, visible, &err))
+    if (!workload_play_recorded(&dataset, workload, seed, visible, &err))
         fail_msg("seed %zu: %s", (size_t)seed, err.message);
-    const struct reader reader = scene_reader(&scene);
+    const struct reader reader = dataset_reader(&dataset);
 
-    assert_int_equal(scene.snapshot.xip_count, workload->standby ? 0 : workload->running);
+    assert_int_equal(dataset.snapshot.xip_count, workload->standby ? 0 : workload->running);
     if (workload->window != 0)
-        assert_int_equal(snapshot_window(&scene.snapshot),
+        assert_int_equal(snapshot_window(&dataset.snapshot),
                          workload->window +
-                             (scene.snapshot.xmax < scene.snapshot.xmin ? XID_FIRST_NORMAL : 0));
-    for (size_t turn = 0; turn < 2 * scene.page_count; turn++) {
-        uint8_t *page = scene.pages + turn / 2 * PAGE_BYTES;
+                             (dataset.snapshot.xmax < dataset.snapshot.xmin ? XID_FIRST_NORMAL : 0));
+    for (size_t turn = 0; turn < 2 * dataset.page_count; turn++) {
+        uint8_t *page = dataset.pages + turn / 2 * PAGE_BYTES;
         uint16_t lines[PAGE_LINES_ROOM];
         uint16_t expected[PAGE_LINES_ROOM];
         size_t expected_count = 0;
@@ -274,7 +276,7 @@ static void check_against_record(const struct workload *workload, uint64_t seed)
         assert_int_equal(page_visible_lines(&reader, page, lines, &(struct fault){0}), expected_count);
         assert_memory_equal(lines, expected, expected_count * sizeof *lines);
     }
-    scene_free(&scene);
+    dataset_free(&dataset);
 }
 
 static uint32_t maybe(struct rng *rng, uint32_t most)
@@ -326,10 +328,10 @@ UNIT_TEST(pages_show_what_the_transactions_did)
 
 static uint64_t fingerprint_of(struct workload workload, uint64_t seed)
 {
-    struct scene scene = play(workload, seed);
-    const uint64_t sum = scene_fingerprint(&scene);
+    struct dataset dataset = play(workload, seed);
+    const uint64_t sum = dataset_fingerprint(&dataset);
 
-    scene_free(&scene);
+    dataset_free(&dataset);
     return sum;
 }
 

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
-#include "file.h"
-#include "source.h"
+#include "common/file.h"
 #include "unit.h"
-#include "workload_file.h"
+#include "workloads/source.h"
+#include "workloads/workload_file.h"
 
 #define TEN "0123456789"
 #define HUNDRED TEN TEN TEN TEN TEN TEN TEN TEN TEN TEN
@@ -97,15 +97,15 @@ static struct source open_source(const char *argument)
 
 static uint64_t fingerprint_of(const struct source *source)
 {
-    struct scene scene;
+    struct dataset dataset;
 
-    assert_true(source_load(&scene, source, 1, &(struct error){0}));
-    assert_int_equal(scene.page_count, source->page_count);
-    assert_true(source->bytes > scene.page_count * PAGE_BYTES);
+    assert_true(source_load(&dataset, source, 1, &(struct error){0}));
+    assert_int_equal(dataset.page_count, source->page_count);
+    assert_true(source->bytes > dataset.page_count * PAGE_BYTES);
 
-    const uint64_t sum = scene_fingerprint(&scene);
+    const uint64_t sum = dataset_fingerprint(&dataset);
 
-    scene_free(&scene);
+    dataset_free(&dataset);
     return sum;
 }
 

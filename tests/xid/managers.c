@@ -13,7 +13,7 @@
     UNIT_TEST(test)                                                                                          \
     {                                                                                                        \
         for (size_t i = 0; xact_kernel_at(i).id.name != NULL; i++)                                           \
-            if (!kernel_is_limit(xact_kernel_at(i).id))                                                      \
+            if (xact_kernel_at(i).id.role != ROLE_CEILING)                                                   \
                 test##_with(xact_kernel_at(i).design);                                                       \
     }                                                                                                        \
     static void test##_with(const struct xact_design *design)

@@ -62,7 +62,7 @@ void expect_sound_histories(struct history_plan plan, enum placement placement)
         const struct xact_kernel kernel = xact_kernel_at(i);
 
         plan.design = kernel.design;
-        if (!kernel_is_limit(kernel.id) && !history_is_sound(&plan, placement, &err))
+        if (kernel.id.role != ROLE_CEILING && !history_is_sound(&plan, placement, &err))
             fail_msg("%s: %s", kernel.id.name, err.message);
     }
 }

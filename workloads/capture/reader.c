@@ -1,4 +1,4 @@
-#include "capture/reader.h"
+#include "workloads/capture/reader.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/segments.h"
-#include "file.h"
-#include "mvcc/snapshot_file.h"
-#include "settings.h"
-#include "storage.h"
+#include "common/file.h"
+#include "workloads/capture/segments.h"
+#include "workloads/settings.h"
+#include "workloads/snapshot_file.h"
+#include "workloads/storage.h"
 
 #define VERSION_BYTES_MAX 256u
 #define SNAPSHOT_BYTES_MAX (512u << 20)
@@ -41,7 +41,7 @@ static bool parse_snapshot(struct capture *capture, const char *text, size_t len
 
     if (!snapshot_file_parse(&snapshot, text, length, err))
         return false;
-    const bool copied = scene_copy_snapshot(&capture->scene, &snapshot, err);
+    const bool copied = dataset_copy_snapshot(&capture->dataset, &snapshot, err);
 
     snapshot_free(&snapshot);
     return copied;
@@ -64,12 +64,13 @@ static bool parse_ini(struct capture *capture, const char *text, size_t length, 
 {
     /* An XID may come with its epoch, which is dropped. */
     static const struct setting keys[] = {
-        {"first_block", SETTING_COUNT, 0, BLOCK_COUNT_MAX - 1, offsetof(struct scene, first_block)},
-        {"next_xid", SETTING_COUNT, 0, UINT64_MAX, offsetof(struct scene, next_xid)},
-        {"oldest_xid", SETTING_COUNT, 0, UINT64_MAX, offsetof(struct scene, oldest_xid)},
-        {"horizon", SETTING_COUNT, 0, UINT64_MAX, offsetof(struct scene, horizon)},
-        {"next_multi", SETTING_COUNT, 0, UINT32_MAX, offsetof(struct scene, logs.multis.next_id)},
-        {"next_multi_offset", SETTING_COUNT, 0, UINT32_MAX, offsetof(struct scene, logs.multis.next_offset)},
+        {"first_block", SETTING_COUNT, 0, BLOCK_COUNT_MAX - 1, offsetof(struct dataset, first_block)},
+        {"next_xid", SETTING_COUNT, 0, UINT64_MAX, offsetof(struct dataset, next_xid)},
+        {"oldest_xid", SETTING_COUNT, 0, UINT64_MAX, offsetof(struct dataset, oldest_xid)},
+        {"horizon", SETTING_COUNT, 0, UINT64_MAX, offsetof(struct dataset, horizon)},
+        {"next_multi", SETTING_COUNT, 0, UINT32_MAX, offsetof(struct dataset, logs.multis.next_id)},
+        {"next_multi_offset", SETTING_COUNT, 0, UINT32_MAX,
+         offsetof(struct dataset, logs.multis.next_offset)},
     };
     struct setting_value values[COUNT_OF(keys)];
 
@@ -77,7 +78,7 @@ static bool parse_ini(struct capture *capture, const char *text, size_t length, 
         !settings_parse(&(struct settings_schema){keys, COUNT_OF(keys), true}, text, length, values, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        store_u32((uint8_t *)&capture->scene + keys[i].field, (uint32_t)values[i].value);
+        store_u32((uint8_t *)&capture->dataset + keys[i].field, (uint32_t)values[i].value);
     return true;
 }
 
@@ -114,9 +115,9 @@ static bool open_heap(struct capture *capture, struct error *err)
     capture->heap_file = file_open(path.text, &size, err);
     if (capture->heap_file < 0)
         return error_locate(err, "%s", path.text);
-    capture->scene.page_count = size / PAGE_BYTES;
+    capture->dataset.page_count = size / PAGE_BYTES;
 
-    const uint64_t end = capture->scene.first_block + size / PAGE_BYTES;
+    const uint64_t end = capture->dataset.first_block + size / PAGE_BYTES;
 
     if (size % PAGE_BYTES != 0)
         return error_set(err, ERROR_INPUT,
@@ -125,7 +126,7 @@ static bool open_heap(struct capture *capture, struct error *err)
                          path.text, end, (unsigned)(size % PAGE_BYTES), PAGE_BYTES);
     return end <= BLOCK_COUNT_MAX ||
            error_set(err, ERROR_INPUT, "%s: from first_block %u, it runs past the last block number, %u",
-                     path.text, capture->scene.first_block, BLOCK_COUNT_MAX - 1);
+                     path.text, capture->dataset.first_block, BLOCK_COUNT_MAX - 1);
 }
 
 bool capture_open(struct capture *capture, const char *directory, struct error *err)
@@ -147,13 +148,13 @@ void capture_close(struct capture *capture)
     if (capture->heap_file >= 0)
         close(capture->heap_file);
     capture->heap_file = -1;
-    scene_free(&capture->scene);
+    dataset_free(&capture->dataset);
 }
 
 static bool locate_block(const struct capture *capture, size_t index, struct error *err)
 {
     return error_locate(err, "%s: block %zu", path_join(capture->directory, "heap").text,
-                        capture->scene.first_block + index);
+                        capture->dataset.first_block + index);
 }
 
 /* index counts from the start of the file. */
@@ -170,29 +171,29 @@ static bool read_pages(const struct capture *capture, size_t index, size_t count
 
 bool capture_read_page(const struct capture *capture, uint32_t block, uint8_t *page, struct error *err)
 {
-    const struct scene *scene = &capture->scene;
+    const struct dataset *dataset = &capture->dataset;
 
-    if (scene->page_count == 0)
+    if (dataset->page_count == 0)
         return error_set(err, ERROR_INPUT, "%s has no blocks", capture->directory);
-    if (block < scene->first_block || block - scene->first_block >= scene->page_count)
+    if (block < dataset->first_block || block - dataset->first_block >= dataset->page_count)
         return error_set(err, ERROR_INPUT, "%s has blocks %u to %zu, not %u", capture->directory,
-                         scene->first_block, scene->first_block + scene->page_count - 1, block);
-    return read_pages(capture, block - scene->first_block, 1, page, err);
+                         dataset->first_block, dataset->first_block + dataset->page_count - 1, block);
+    return read_pages(capture, block - dataset->first_block, 1, page, err);
 }
 
 bool capture_each_page(const struct capture *capture, capture_page_fn *visit, void *context,
                        struct error *err)
 {
-    const struct scene *scene = &capture->scene;
+    const struct dataset *dataset = &capture->dataset;
     uint8_t *pages = aligned_alloc(PAGE_BYTES, PAGES_PER_READ * PAGE_BYTES);
-    bool going = pages != NULL || error_set(err, ERROR_FAILED, "out of memory");
+    bool going = pages != NULL || error_out_of_memory(err);
 
-    for (size_t index = 0; going && index < scene->page_count; index += PAGES_PER_READ) {
-        const size_t count = min_u64(PAGES_PER_READ, scene->page_count - index);
+    for (size_t index = 0; going && index < dataset->page_count; index += PAGES_PER_READ) {
+        const size_t count = min_u64(PAGES_PER_READ, dataset->page_count - index);
 
         going = read_pages(capture, index, count, pages, err);
         for (size_t i = 0; going && i < count; i++)
-            going = visit(context, (uint32_t)(scene->first_block + index + i), pages + i * PAGE_BYTES, err);
+            going = visit(context, (uint32_t)(dataset->first_block + index + i), pages + i * PAGE_BYTES, err);
     }
     free(pages);
     return going;
@@ -200,12 +201,12 @@ bool capture_each_page(const struct capture *capture, capture_page_fn *visit, vo
 
 bool capture_load_pages(struct capture *capture, struct error *err)
 {
-    struct scene *scene = &capture->scene;
+    struct dataset *dataset = &capture->dataset;
 
     if (!capture_verify(capture, err))
         return false;
-    scene->pages = scene_allocate(scene, scene->page_count * PAGE_BYTES, err);
-    return scene->pages != NULL && read_pages(capture, 0, scene->page_count, scene->pages, err);
+    dataset->pages = dataset_allocate(dataset, dataset->page_count * PAGE_BYTES, err);
+    return dataset->pages != NULL && read_pages(capture, 0, dataset->page_count, dataset->pages, err);
 }
 
 bool capture_fault(const struct capture *capture, uint32_t block, const struct fault *fault,

@@ -1,7 +1,7 @@
 /* Reads a capture directory, never writing into it. Errors name the file and the place. */
 #pragma once
 
-#include "scene.h"
+#include "workloads/dataset.h"
 
 #define CAPTURE_FORMAT_VERSION 1
 #define CAPTURE_OLDEST_SERVER 15
@@ -10,7 +10,7 @@
 struct capture {
     const char *directory; /* borrowed */
     unsigned server_major;
-    struct scene scene; /* with no pages loaded: a heap may be larger than memory */
+    struct dataset dataset; /* with no pages loaded: a heap may be larger than memory */
     int heap_file;
     uint64_t log_bytes; /* of the log files, which are mapped and not read */
 };
@@ -29,7 +29,7 @@ bool capture_each_page(const struct capture *capture, capture_page_fn *visit, vo
 /* Reads the page with that block number into page[PAGE_BYTES] and checks it. */
 bool capture_read_page(const struct capture *capture, uint32_t block, uint8_t *page, struct error *err);
 
-/* Checks and verifies the whole capture, and gives its scene the pages as they are in the file. */
+/* Checks and verifies the whole capture, and gives its dataset the pages as they are in the file. */
 bool capture_load_pages(struct capture *capture, struct error *err);
 
 /* Sets the error for a fault met at a block, naming the log file and the tuple. Returns false. */

@@ -1,4 +1,4 @@
-#include "capture/segments.h"
+#include "workloads/capture/segments.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "file.h"
-#include "storage.h"
+#include "common/file.h"
+#include "workloads/storage.h"
 
 #define CLOG_SEGMENTS (CLOG_RING_PAGES / SLRU_PAGES_PER_SEGMENT)
 
@@ -38,7 +38,7 @@ static bool list_segments(struct listing *listing, struct capture *capture, cons
 {
     *listing = (struct listing){.directory = path_join(capture->directory, name),
                                 .limit = UINT32_MAX / ids_per_page / SLRU_PAGES_PER_SEGMENT + 1};
-    listing->present = scene_reserve(&capture->scene, listing->limit, err);
+    listing->present = dataset_reserve(&capture->dataset, listing->limit, err);
     if (listing->present == NULL)
         return false;
     DIR *directory = opendir(listing->directory.text);
@@ -75,7 +75,7 @@ static bool map_file(int file, uint64_t size, uint8_t *at, struct error *err)
     return true;
 }
 
-/* Maps a file over a segment's worth of the scene's reserved memory. */
+/* Maps a file over a segment's worth of the dataset's reserved memory. */
 static bool map_segment(struct capture *capture, const struct listing *listing, uint32_t number, uint8_t *at,
                         struct slru_segment *segment, struct error *err)
 {
@@ -98,8 +98,8 @@ static bool map_slru(struct capture *capture, struct slru *slru, const char *nam
 
     if (!list_segments(&listing, capture, name, ids_per_page, err))
         return false;
-    struct slru_segment *segments = scene_reserve(&capture->scene, listing.end * sizeof *segments, err);
-    uint8_t *at = scene_reserve(&capture->scene, (uint64_t)listing.count * SLRU_SEGMENT_BYTES, err);
+    struct slru_segment *segments = dataset_reserve(&capture->dataset, listing.end * sizeof *segments, err);
+    uint8_t *at = dataset_reserve(&capture->dataset, (uint64_t)listing.count * SLRU_SEGMENT_BYTES, err);
 
     if (segments == NULL || at == NULL)
         return false;
@@ -140,8 +140,8 @@ static bool map_clog(struct capture *capture, struct clog *clog, struct error *e
     if (!list_segments(&listing, capture, "pg_xact", CLOG_XIDS_PER_PAGE, err))
         return false;
     const struct arc arc = covering_arc(&listing);
-    uint8_t *bits = scene_reserve(&capture->scene, (uint64_t)arc.length * SLRU_SEGMENT_BYTES, err);
-    bool *has_page = scene_reserve(&capture->scene, arc.length * SLRU_PAGES_PER_SEGMENT, err);
+    uint8_t *bits = dataset_reserve(&capture->dataset, (uint64_t)arc.length * SLRU_SEGMENT_BYTES, err);
+    bool *has_page = dataset_reserve(&capture->dataset, arc.length * SLRU_PAGES_PER_SEGMENT, err);
     uint32_t held = 0;
 
     if (bits == NULL || has_page == NULL)
@@ -165,8 +165,9 @@ static bool map_clog(struct capture *capture, struct clog *clog, struct error *e
 
 bool capture_map_logs(struct capture *capture, struct error *err)
 {
-    struct xact_logs *logs = &capture->scene.logs;
+    struct xact_logs *logs = &capture->dataset.logs;
 
+    logs->complete = true;
     return map_clog(capture, &logs->clog, err) &&
            map_slru(capture, &logs->subtrans, "pg_subtrans", SUBTRANS_XIDS_PER_PAGE, err) &&
            map_slru(capture, &logs->multis.offsets, "pg_multixact/offsets", MULTI_OFFSETS_PER_PAGE, err) &&

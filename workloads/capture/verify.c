@@ -1,12 +1,12 @@
 /* The reference rule's answer, held against the server's as both stream past. */
-#include "capture/reader.h"
+#include "workloads/capture/reader.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "file.h"
+#include "common/file.h"
 #include "mvcc/visibility.h"
 
 /* A ctid as one number, so that physical order is numeric order. */
@@ -91,7 +91,7 @@ static bool expect(struct verifier *verifier, uint64_t found, struct error *err)
 static bool verify_page(void *context, uint32_t block, uint8_t *page, struct error *err)
 {
     struct verifier *verifier = context;
-    const struct reader reader = scene_reader(&verifier->capture->scene);
+    const struct reader reader = dataset_reader(&verifier->capture->dataset);
     uint16_t lines[PAGE_LINES_ROOM];
     struct fault fault = {0};
     const int count = page_visible_lines(&reader, page, lines, &fault);
@@ -114,7 +114,7 @@ static bool open_expected(struct verifier *verifier, struct error *err)
     verifier->expected = fdopen(file, "r");
     if (verifier->expected == NULL) {
         close(file);
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     }
     advance(verifier);
     for (const char *mark = BYTE_ORDER_MARK; *mark != '\0' && take(verifier, (unsigned char)*mark);)

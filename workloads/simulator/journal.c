@@ -1,7 +1,7 @@
-#include "simulator/journal.h"
+#include "workloads/simulator/journal.h"
 
 #include "mvcc/xid.h"
-#include "storage.h"
+#include "workloads/storage.h"
 
 #define RING_SEGMENTS (1u << 16) /* of pg_subtrans; the multixacts stop short of as many */
 #define SUBTRANS_XIDS_PER_SEGMENT (SUBTRANS_XIDS_PER_PAGE * SLRU_PAGES_PER_SEGMENT)
@@ -24,11 +24,11 @@ static void fill_clog(uint8_t *bits, size_t bytes, uint32_t aborted, struct rng 
         memcpy(bits + at, bits + rng_below(rng, DRAWN_BYTES - COPIED_BYTES), COPIED_BYTES);
 }
 
-static bool reserve_log(struct flat_log *log, struct scene *scene, uint64_t page_count, bool is_read,
+static bool reserve_log(struct flat_log *log, struct dataset *dataset, uint64_t page_count, bool is_read,
                         struct error *err)
 {
-    log->pages = (is_read ? scene_allocate : scene_reserve)(scene, page_count * SLRU_PAGE_BYTES, err);
-    log->segments = scene_reserve(scene, RING_SEGMENTS * sizeof *log->segments, err);
+    log->pages = (is_read ? dataset_allocate : dataset_reserve)(dataset, page_count * SLRU_PAGE_BYTES, err);
+    log->segments = dataset_reserve(dataset, RING_SEGMENTS * sizeof *log->segments, err);
     return log->pages != NULL && log->segments != NULL;
 }
 
@@ -47,24 +47,25 @@ static struct slru publish(const struct flat_log *log, uint32_t first_segment, u
     return slru;
 }
 
-bool journal_open(struct journal *journal, struct scene *scene, const struct workload *workload,
+bool journal_open(struct journal *journal, struct dataset *dataset, const struct workload *workload,
                   const struct plan *plan, struct rng *rng, struct error *err)
 {
     const uint32_t skipped = workload->first_xid % CLOG_XIDS_PER_PAGE;
     const uint64_t clog_pages = (skipped + plan->clog_xids) / CLOG_XIDS_PER_PAGE + 1;
     const uint64_t subtrans_pages = plan->subtrans_xids / SUBTRANS_XIDS_PER_PAGE + SLRU_PAGES_PER_SEGMENT + 2;
 
-    *journal = (struct journal){.logs = &scene->logs,
-                                .clog = scene_allocate(scene, clog_pages * SLRU_PAGE_BYTES, err)};
+    *journal = (struct journal){.logs = &dataset->logs,
+                                .clog = dataset_allocate(dataset, clog_pages * SLRU_PAGE_BYTES, err)};
     if (journal->clog == NULL ||
         (plan->subtrans_xids > 0 &&
-         !reserve_log(&journal->subtrans, scene, subtrans_pages, workload->overflowed, err)) ||
-        !reserve_log(&journal->offsets, scene, plan->multixacts / MULTI_OFFSETS_PER_PAGE + 2, true, err) ||
-        !reserve_log(&journal->members, scene,
+         !reserve_log(&journal->subtrans, dataset, subtrans_pages, workload->overflowed, err)) ||
+        !reserve_log(&journal->offsets, dataset, plan->multixacts / MULTI_OFFSETS_PER_PAGE + 2, true, err) ||
+        !reserve_log(&journal->members, dataset,
                      plan->multixacts * MEMBERS_PER_MULTI / MULTI_MEMBERS_PER_PAGE + 2, true, err))
         return false;
     fill_clog(journal->clog, clog_pages * SLRU_PAGE_BYTES, workload->aborted, rng);
-    scene->logs = (struct xact_logs){
+    dataset->logs = (struct xact_logs){
+        .complete = true,
         .clog = {.bits = journal->clog,
                  .first_xid = workload->first_xid - skipped,
                  .page_count = (uint32_t)clog_pages},

@@ -1,7 +1,7 @@
-/* The writing side of a scene's clog, pg_subtrans and pg_multixact. */
+/* The writing side of a dataset's clog, pg_subtrans and pg_multixact. */
 #pragma once
 
-#include "simulator/plan.h"
+#include "workloads/simulator/plan.h"
 
 /* A log whose pages lie end to end, from the start of a segment. */
 struct flat_log {
@@ -19,7 +19,7 @@ struct journal {
 };
 
 /* Every XID starts as another table's finished transaction, so history and gaps need no more work. */
-bool journal_open(struct journal *journal, struct scene *scene, const struct workload *workload,
+bool journal_open(struct journal *journal, struct dataset *dataset, const struct workload *workload,
                   const struct plan *plan, struct rng *rng, struct error *err);
 
 static inline void journal_set_status(struct journal *journal, uint32_t xid, enum xact_status status)

@@ -1,4 +1,4 @@
-#include "simulator/plan.h"
+#include "workloads/simulator/plan.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* What a workload comes to in rows and XIDs. No seed changes these, so memory can be sized before play. */
 #pragma once
 
-#include "workload.h"
+#include "workloads/workload.h"
 
 #define OVERFLOW_SUBXIDS 65u /* one more than a backend can advertise */
 

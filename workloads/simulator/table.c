@@ -1,9 +1,12 @@
-#include "simulator/table.h"
+#include "workloads/simulator/table.h"
+
+#include "workloads/page_builder.h"
 
 #define COLUMNS_MAX 1600u
 #define XMAX_BITS                                                                                            \
-    (INFO_XMAX_INVALID | INFO_XMAX_IS_MULTI | INFO_LOCK_ONLY | INFO_KEY_SHARE_LOCK | INFO_EXCLUSIVE_LOCK)
-#define KEY_SHARE_BITS (INFO_LOCK_ONLY | INFO_KEY_SHARE_LOCK)
+    (HEAP_XMAX_INVALID | HEAP_XMAX_IS_MULTI | HEAP_XMAX_LOCK_ONLY | HEAP_XMAX_KEYSHR_LOCK |                  \
+     HEAP_XMAX_EXCL_LOCK)
+#define KEY_SHARE_BITS (HEAP_XMAX_LOCK_ONLY | HEAP_XMAX_KEYSHR_LOCK)
 
 static void set_bits(uint8_t *field, unsigned bits)
 {
@@ -84,7 +87,7 @@ static void make_blank_page(uint8_t *page, unsigned row_bytes)
     for (uint8_t *tuple; (tuple = page_append(page, row_bytes)) != NULL;) {
         store_u16(tuple + TUPLE_INFOMASK2_AT,
                   (uint16_t)min_u64((row_bytes - TUPLE_MIN_BYTES) / 4, COLUMNS_MAX));
-        tuple_set_infomask(tuple, INFO_XMAX_INVALID);
+        tuple_set_infomask(tuple, HEAP_XMAX_INVALID);
     }
 }
 
@@ -129,16 +132,16 @@ static void update(struct table *table, uint32_t row, struct writer writer)
         set_xmax(old, writer.xid, 0);
     } else {
         set_xmax(old, join_locker(table, writer, MEMBER_NO_KEY_UPDATE),
-                 INFO_XMAX_IS_MULTI | INFO_EXCLUSIVE_LOCK);
+                 HEAP_XMAX_IS_MULTI | HEAP_XMAX_EXCL_LOCK);
         set_xmax(fresh, table->previous_xid, KEY_SHARE_BITS);
     }
     if (tuple_xmin(old) == writer.xid)
-        set_bits(old + TUPLE_INFOMASK_AT, INFO_COMBO_COMMAND);
-    set_bits(fresh + TUPLE_INFOMASK_AT, INFO_UPDATED);
+        set_bits(old + TUPLE_INFOMASK_AT, HEAP_COMBOCID);
+    set_bits(fresh + TUPLE_INFOMASK_AT, HEAP_UPDATED);
     memcpy(old + TUPLE_CTID_AT, fresh + TUPLE_CTID_AT, TUPLE_INFOMASK2_AT - TUPLE_CTID_AT);
     if ((row + 1) % table->plan->rows_per_page != 0) {
-        set_bits(old + TUPLE_INFOMASK2_AT, INFO2_HOT_UPDATED);
-        set_bits(fresh + TUPLE_INFOMASK2_AT, INFO2_HEAP_ONLY);
+        set_bits(old + TUPLE_INFOMASK2_AT, HEAP_HOT_UPDATED);
+        set_bits(fresh + TUPLE_INFOMASK2_AT, HEAP_ONLY_TUPLE);
     }
     table->notes[row].visible = !writer.took_effect;
 }
@@ -156,7 +159,7 @@ static void change(struct table *table, uint32_t row, struct writer writer)
         set_xmax(tuple_of(table, row), writer.xid, KEY_SHARE_BITS);
     else if (note.fate == FATE_SHARE_LOCKED)
         set_xmax(tuple_of(table, row), join_locker(table, writer, MEMBER_KEY_SHARE),
-                 INFO_XMAX_IS_MULTI | KEY_SHARE_BITS);
+                 HEAP_XMAX_IS_MULTI | KEY_SHARE_BITS);
     else
         update(table, row, writer);
 }
@@ -195,7 +198,7 @@ void table_delete(struct table *table, struct writer deleter)
             uint8_t *tuple = tuple_of(table, row);
 
             set_xmax(tuple, deleter.xid, 0);
-            set_bits(tuple + TUPLE_INFOMASK2_AT, INFO2_KEYS_UPDATED);
+            set_bits(tuple + TUPLE_INFOMASK2_AT, HEAP_KEYS_UPDATED);
             table->notes[row].visible = !deleter.took_effect;
         }
     }

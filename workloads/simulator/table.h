@@ -1,7 +1,7 @@
 /* The statements that write the table. Rows are numbered from 0 in physical order. */
 #pragma once
 
-#include "simulator/timeline.h"
+#include "workloads/simulator/timeline.h"
 
 /* What the simulator knows of a row, apart from its page. */
 struct row_note {

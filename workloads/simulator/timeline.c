@@ -1,7 +1,7 @@
-#include "simulator/timeline.h"
+#include "workloads/simulator/timeline.h"
 
 #include "mvcc/xid.h"
-#include "storage.h"
+#include "workloads/storage.h"
 
 #define SUBXID_SPACING 8u /* of other tables' XIDs in an overflowed window, on average */
 
@@ -98,7 +98,7 @@ static bool window_holds_the_rest(const struct timeline *timeline)
            timeline->window;
 }
 
-bool timeline_open(struct timeline *timeline, struct scene *scene, const struct workload *workload,
+bool timeline_open(struct timeline *timeline, struct dataset *dataset, const struct workload *workload,
                    const struct plan *plan, struct journal *journal, struct rng *rng, struct error *err)
 {
     *timeline = (struct timeline){
@@ -108,7 +108,7 @@ bool timeline_open(struct timeline *timeline, struct scene *scene, const struct 
         .window = (uint32_t)plan->window,
         .next_xid = xid_plus(workload->first_xid, workload->history),
         .savepoints = {(uint32_t)plan->savepoints, (uint32_t)plan->writers},
-        .running = scene_allocate(scene, 2 * sizeof(uint32_t) * workload->running, err),
+        .running = dataset_allocate(dataset, 2 * sizeof(uint32_t) * workload->running, err),
     };
     if (timeline->running == NULL)
         return false;
@@ -159,7 +159,7 @@ static struct snapshot take_snapshot(struct timeline *timeline)
     return snapshot;
 }
 
-struct writer timeline_finish(struct timeline *timeline, struct scene *scene)
+struct writer timeline_finish(struct timeline *timeline, struct dataset *dataset)
 {
     /* An empty window, or one full of running transactions, leaves the last to end before it. */
     const bool ends_inside = timeline->xmin != XID_INVALID || window_holds_the_rest(timeline);
@@ -175,13 +175,13 @@ struct writer timeline_finish(struct timeline *timeline, struct scene *scene)
     pass_over(timeline, timeline->spare);
     if (ends_inside)
         last = assign(timeline, XACT_COMMITTED);
-    scene->snapshot = take_snapshot(timeline);
+    dataset->snapshot = take_snapshot(timeline);
 
     for (unsigned i = 0; timeline->workload->overflowed && timeline->window > 0 && i < OVERFLOW_SUBXIDS; i++)
         adopt(timeline, assign(timeline, XACT_UNRECORDED), timeline->xmin);
     journal_close(timeline->journal, timeline->next_xid);
-    scene->next_xid = timeline->next_xid;
-    scene->oldest_xid = timeline->workload->first_xid;
-    scene->horizon = timeline->xmin;
+    dataset->next_xid = timeline->next_xid;
+    dataset->oldest_xid = timeline->workload->first_xid;
+    dataset->horizon = timeline->xmin;
     return (struct writer){last, true};
 }

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "simulator/journal.h"
+#include "workloads/simulator/journal.h"
 
 /* A transaction as the table sees it. */
 struct writer {
@@ -33,11 +33,11 @@ struct timeline {
     uint32_t subxid_count;
 };
 
-bool timeline_open(struct timeline *timeline, struct scene *scene, const struct workload *workload,
+bool timeline_open(struct timeline *timeline, struct dataset *dataset, const struct workload *workload,
                    const struct plan *plan, struct journal *journal, struct rng *rng, struct error *err);
 
 /* To be called once for each of the plan's writers. */
 struct writer timeline_begin(struct timeline *timeline);
 
-/* Returns the last transaction, which commits, then takes the scene's snapshot and closes the journal. */
-struct writer timeline_finish(struct timeline *timeline, struct scene *scene);
+/* Returns the last transaction, which commits, then takes the dataset's snapshot and closes the journal. */
+struct writer timeline_finish(struct timeline *timeline, struct dataset *dataset);

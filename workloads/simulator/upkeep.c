@@ -1,4 +1,4 @@
-#include "simulator/upkeep.h"
+#include "workloads/simulator/upkeep.h"
 
 #include "mvcc/vacuum_rule.h"
 #include "mvcc/visibility_rule.h"
@@ -21,22 +21,25 @@ static void set_hints(const struct reader *reader, uint8_t *page, uint32_t share
     const unsigned count = share == 0 ? 0 : page_line_count(page);
     struct fault fault = {0};
 
-    for (unsigned line = 1; line <= count; line++)
+    for (unsigned line = 1; line <= count; line++) {
+        uint8_t *tuple = page + line_offset(page_line(page, line));
+
         if (share == SHARE_ALL || rng_chance(rng, share))
-            visit_with(LATER_ORACLE, reader, page + line_offset(page_line(page, line)), &fault);
+            tuple_add_hints(tuple, judge_with(LATER_ORACLE, reader, tuple, &fault).new_hints);
+    }
 }
 
 static void freeze(uint8_t *tuple, uint32_t horizon)
 {
-    const unsigned lock_bits = INFO_LOCK_ONLY | INFO_KEY_SHARE_LOCK;
-    unsigned infomask = tuple_infomask(tuple) | INFO_XMIN_FROZEN;
+    const unsigned lock_bits = HEAP_XMAX_LOCK_ONLY | HEAP_XMAX_KEYSHR_LOCK;
+    unsigned infomask = tuple_infomask(tuple) | HEAP_XMIN_FROZEN;
 
     /* The tuple has survived pruning, so an xmax this old only locked it, or rolled back. */
-    if (!(infomask & INFO_XMAX_IS_MULTI) && xid_precedes(tuple_xmax(tuple), horizon)) {
+    if (!(infomask & HEAP_XMAX_IS_MULTI) && xid_precedes(tuple_xmax(tuple), horizon)) {
         store_u32(tuple + TUPLE_XMAX_AT, XID_INVALID);
         store_u16(tuple + TUPLE_INFOMASK2_AT,
-                  load_u16(tuple + TUPLE_INFOMASK2_AT) & (uint16_t)~INFO2_HOT_UPDATED);
-        infomask = (infomask & ~lock_bits) | INFO_XMAX_INVALID;
+                  load_u16(tuple + TUPLE_INFOMASK2_AT) & (uint16_t)~HEAP_HOT_UPDATED);
+        infomask = (infomask & ~lock_bits) | HEAP_XMAX_INVALID;
     }
     tuple_set_infomask(tuple, infomask);
 }
@@ -56,20 +59,20 @@ static void prune(uint8_t *page, const uint8_t *answers)
     for (unsigned line = 1; line <= page_line_count(page); line++) {
         const unsigned length = line_length(page_line(page, line));
         const uint8_t *tuple = page + line_offset(page_line(page, line));
-        const bool heap_only = load_u16(tuple + TUPLE_INFOMASK2_AT) & INFO2_HEAP_ONLY;
+        const bool heap_only = load_u16(tuple + TUPLE_INFOMASK2_AT) & HEAP_ONLY_TUPLE;
 
         if (answers[line - 1] == VACUUM_DEAD) {
             dead_root = heap_only ? dead_root : line;
-            set_line(page, line, line_pointer(0, LINE_UNUSED, 0));
+            set_line(page, line, line_pointer(0, LP_UNUSED, 0));
             store_u16(page + PAGE_FLAGS_AT, PAGE_FLAG_HAS_FREE_LINES);
             continue;
         }
         if (heap_only && dead_root != 0)
-            set_line(page, dead_root, line_pointer(line, LINE_REDIRECT, 0));
+            set_line(page, dead_root, line_pointer(line, LP_REDIRECT, 0));
         dead_root = 0;
         upper -= (unsigned)round_up(length, 8);
         memmove(page + upper, tuple, length);
-        set_line(page, line, line_pointer(upper, LINE_NORMAL, length));
+        set_line(page, line, line_pointer(upper, LP_NORMAL, length));
     }
     memset(page + lower, 0, upper - lower);
     store_u16(page + PAGE_UPPER_AT, (uint16_t)upper);
@@ -93,21 +96,21 @@ static void vacuum(const struct reader *reader, uint8_t *page, uint32_t horizon,
     }
     prune(page, answers);
     if (all_visible)
-        store_u16(page + PAGE_FLAGS_AT, load_u16(page + PAGE_FLAGS_AT) | PAGE_FLAG_ALL_VISIBLE);
+        store_u16(page + PAGE_FLAGS_AT, load_u16(page + PAGE_FLAGS_AT) | PD_ALL_VISIBLE);
 }
 
-void upkeep_play(struct scene *scene, const struct workload *workload, struct rng *rng)
+void upkeep_play(struct dataset *dataset, const struct workload *workload, struct rng *rng)
 {
-    const struct reader reader = scene_reader(scene);
+    const struct reader reader = dataset_reader(dataset);
     struct quota vacuumed = {(uint32_t)share_of(workload->pages, workload->all_visible), workload->pages};
     struct quota frozen = {(uint32_t)share_of(vacuumed.wanted, workload->frozen), vacuumed.wanted};
 
-    for (size_t block = 0; block < scene->page_count; block++) {
-        uint8_t *page = scene->pages + block * PAGE_BYTES;
+    for (size_t block = 0; block < dataset->page_count; block++) {
+        uint8_t *page = dataset->pages + block * PAGE_BYTES;
         const bool is_vacuumed = quota_picks(&vacuumed, rng);
 
         set_hints(&reader, page, is_vacuumed ? SHARE_ALL : workload->hinted, rng);
         if (is_vacuumed)
-            vacuum(&reader, page, scene->horizon, quota_picks(&frozen, rng));
+            vacuum(&reader, page, dataset->horizon, quota_picks(&frozen, rng));
     }
 }

@@ -6,10 +6,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "capture/reader.h"
-#include "mvcc/snapshot_file.h"
 #include "mvcc/xid.h"
 #include "postgres/capture/rows.h"
+#include "workloads/capture/reader.h"
+#include "workloads/snapshot_file.h"
 
 struct checkpoint {
     uint64_t position;

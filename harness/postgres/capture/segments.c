@@ -1,21 +1,11 @@
 #include "postgres/capture/segments.h"
 
-#include "capture/reader.h"
 #include "mvcc/xid.h"
-
-static const struct {
-    const char *directory;
-    uint32_t entries_per_page;
-} logs[LOG_KINDS] = {
-    [LOG_CLOG] = {"pg_xact", CLOG_XIDS_PER_PAGE},
-    [LOG_SUBTRANS] = {"pg_subtrans", SUBTRANS_XIDS_PER_PAGE},
-    [LOG_OFFSETS] = {"pg_multixact/offsets", MULTI_OFFSETS_PER_PAGE},
-    [LOG_MEMBERS] = {"pg_multixact/members", MULTI_MEMBERS_PER_PAGE},
-};
+#include "workloads/capture/reader.h"
 
 static void want(struct segment_needs *needs, enum log_kind log, uint32_t entry)
 {
-    needs->wanted[log][entry / (logs[log].entries_per_page * SLRU_PAGES_PER_SEGMENT)] = true;
+    needs->wanted[log][log_segment_of(log, entry)] = true;
 }
 
 /* Hinted XIDs count too: a benchmark of first scans takes the hints away. */
@@ -37,15 +27,15 @@ static void note_multixact(struct segment_needs *needs, const struct reader *rea
     struct member_cursor cursor = multi_members(&reader->logs->multis, multi, gap);
     struct multi_member member;
 
-    want(needs, LOG_OFFSETS, multi);
-    want(needs, LOG_OFFSETS, multi_next_id(multi));
+    want(needs, LOG_MULTI_OFFSETS, multi);
+    want(needs, LOG_MULTI_OFFSETS, multi_next_id(multi));
     if (cursor.count == 0)
         return;
-    want(needs, LOG_MEMBERS, cursor.first);
+    want(needs, LOG_MULTI_MEMBERS, cursor.first);
     while (multi_next_member(&cursor, &member, gap))
         note_xid(needs, reader, member.xid, gap);
     /* The walk stops just past the last member, or past the first one whose segment is not here yet. */
-    want(needs, LOG_MEMBERS, cursor.next - 1);
+    want(needs, LOG_MULTI_MEMBERS, cursor.next - 1);
 }
 
 void segments_note_page(struct segment_needs *needs, const struct reader *reader, const uint8_t *page)
@@ -61,9 +51,9 @@ void segments_note_page(struct segment_needs *needs, const struct reader *reader
 
         if (!infomask_is_frozen(infomask))
             note_xid(needs, reader, tuple_xmin(tuple), &gap);
-        if (infomask & INFO_MOVED)
+        if (infomask & HEAP_MOVED)
             note_xid(needs, reader, tuple_command(tuple), &gap);
-        if (infomask & INFO_XMAX_IS_MULTI)
+        if (infomask & HEAP_XMAX_IS_MULTI)
             note_multixact(needs, reader, tuple_xmax(tuple), &gap);
         else
             note_xid(needs, reader, tuple_xmax(tuple), &gap);
@@ -100,7 +90,7 @@ static bool copy_wanted(struct segment_needs *needs, PGconn *server, const struc
             if (!needs->wanted[log][number] || needs->asked[log][number])
                 continue;
             needs->asked[log][number] = true;
-            snprintf(copy.name, sizeof copy.name, "%s/%04X", logs[log].directory, number);
+            snprintf(copy.name, sizeof copy.name, "%s/%04X", log_layouts[log].directory, number);
             if (!server_stream(server, "SELECT pg_read_binary_file($1, 0, 32 * 8192, true)",
                                PARAMETERS(copy.name), save_segment, &copy, err))
                 return false;
@@ -131,7 +121,7 @@ static bool look_again(struct segment_needs *needs, const struct staging *stagin
 
     if (!capture_open(&capture, staging->path, err))
         return false;
-    struct second_look look = {needs, scene_reader(&capture.scene)};
+    struct second_look look = {needs, dataset_reader(&capture.dataset)};
 
     needs->unsure = false;
     const bool done = capture_each_page(&capture, look_at_page, &look, err);
@@ -146,7 +136,7 @@ bool segments_copy(struct segment_needs *needs, const struct snapshot *snapshot,
     if (!staging_make_directory(staging, "pg_multixact", err))
         return false;
     for (enum log_kind log = 0; log < LOG_KINDS; log++)
-        if (!staging_make_directory(staging, logs[log].directory, err))
+        if (!staging_make_directory(staging, log_layouts[log].directory, err))
             return false;
 
     /* So that even the capture of an empty or frozen table has a clog. */

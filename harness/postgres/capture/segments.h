@@ -6,14 +6,6 @@
 #include "postgres/capture/staging.h"
 #include "postgres/server.h"
 
-enum log_kind {
-    LOG_CLOG,
-    LOG_SUBTRANS,
-    LOG_OFFSETS,
-    LOG_MEMBERS,
-    LOG_KINDS,
-};
-
 /* The members log has the most. */
 #define LOG_SEGMENTS_MAX (UINT32_MAX / MULTI_MEMBERS_PER_PAGE / SLRU_PAGES_PER_SEGMENT + 1)
 

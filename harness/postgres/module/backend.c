@@ -6,8 +6,9 @@
 #include <access/xlog.h>
 #include <miscadmin.h>
 
-#include "capture/segments.h"
-#include "storage.h"
+#include "workloads/capture/segments.h"
+#include "workloads/page_builder.h"
+#include "workloads/storage.h"
 
 void backend_require(bool done, const struct error *err)
 {
@@ -25,28 +26,28 @@ void backend_flush(void)
 }
 
 /* The logs of a data directory are laid out as a capture's are. */
-static void map_logs(struct scene *scene)
+static void map_logs(struct dataset *dataset)
 {
     struct capture files = {.directory = DataDir};
     struct error err;
 
     backend_require(capture_map_logs(&files, &err), &err);
-    *scene = files.scene;
-    scene->logs.multis.next_id = ReadNextMultiXactId();
+    *dataset = files.dataset;
+    dataset->logs.multis.next_id = ReadNextMultiXactId();
 }
 
-static void pin_and_copy_pages(struct backend_scene *input, Oid table)
+static void pin_and_copy_pages(struct backend_dataset *input, Oid table)
 {
-    struct scene *scene = &input->scene;
+    struct dataset *dataset = &input->dataset;
     struct error err;
 
     input->relation = table_open(table, AccessShareLock);
-    scene->page_count = RelationGetNumberOfBlocks(input->relation);
-    scene->pages = scene_allocate(scene, scene->page_count * PAGE_BYTES, &err);
-    backend_require(scene->pages != NULL, &err);
-    input->buffers = palloc(scene->page_count * sizeof *input->buffers);
-    for (BlockNumber block = 0; block < scene->page_count; block++) {
-        uint8_t *copy = scene->pages + (size_t)block * PAGE_BYTES;
+    dataset->page_count = RelationGetNumberOfBlocks(input->relation);
+    dataset->pages = dataset_allocate(dataset, dataset->page_count * PAGE_BYTES, &err);
+    backend_require(dataset->pages != NULL, &err);
+    input->buffers = palloc(dataset->page_count * sizeof *input->buffers);
+    for (BlockNumber block = 0; block < dataset->page_count; block++) {
+        uint8_t *copy = dataset->pages + (size_t)block * PAGE_BYTES;
 
         input->buffers[block] = ReadBuffer(input->relation, block);
         LockBuffer(input->buffers[block], BUFFER_LOCK_SHARE);
@@ -56,15 +57,15 @@ static void pin_and_copy_pages(struct backend_scene *input, Oid table)
     }
 }
 
-void backend_scene_open(struct backend_scene *input, const struct snapshot *snapshot, Oid table)
+void backend_dataset_open(struct backend_dataset *input, const struct snapshot *snapshot, Oid table)
 {
-    const struct snapshot *copy = &input->scene.snapshot;
+    const struct snapshot *copy = &input->dataset.snapshot;
     struct error err;
 
-    *input = (struct backend_scene){0};
-    map_logs(&input->scene);
-    backend_require(scene_copy_snapshot(&input->scene, snapshot, &err), &err);
-    input->scene.next_xid = copy->xmax;
+    *input = (struct backend_dataset){0};
+    map_logs(&input->dataset);
+    backend_require(dataset_copy_snapshot(&input->dataset, snapshot, &err), &err);
+    input->dataset.next_xid = copy->xmax;
     input->snapshot = (SnapshotData){
         .snapshot_type = SNAPSHOT_MVCC,
         .xmin = copy->xmin,
@@ -80,22 +81,22 @@ void backend_scene_open(struct backend_scene *input, const struct snapshot *snap
         pin_and_copy_pages(input, table);
 }
 
-void backend_scene_close(struct backend_scene *input)
+void backend_dataset_close(struct backend_dataset *input)
 {
-    for (size_t i = 0; i < input->scene.page_count; i++)
+    for (size_t i = 0; i < input->dataset.page_count; i++)
         ReleaseBuffer(input->buffers[i]);
     if (input->relation != NULL)
         table_close(input->relation, AccessShareLock);
-    scene_free(&input->scene);
+    dataset_free(&input->dataset);
 }
 
-void backend_scene_forget_hints(struct backend_scene *input)
+void backend_dataset_forget_hints(struct backend_dataset *input)
 {
-    for (size_t i = 0; i < input->scene.page_count; i++) {
-        uint8_t *page = input->scene.pages + i * PAGE_BYTES;
+    for (size_t i = 0; i < input->dataset.page_count; i++) {
+        uint8_t *page = input->dataset.pages + i * PAGE_BYTES;
 
         for (unsigned line = 1; line <= page_line_count(page); line++)
-            if (line_state(page_line(page, line)) == LINE_NORMAL)
+            if (line_state(page_line(page, line)) == LP_NORMAL)
                 tuple_forget_hints(page + line_offset(page_line(page, line)));
     }
 }
@@ -113,7 +114,7 @@ ALWAYS_INLINE bool point_at(HeapTupleData *tuple, Page page, BlockNumber block, 
     return true;
 }
 
-int backend_visible_lines(struct backend_scene *input, size_t index, uint16_t *lines)
+int backend_visible_lines(struct backend_dataset *input, size_t index, uint16_t *lines)
 {
     const Buffer buffer = input->buffers[index];
     Page page = BufferGetPage(buffer);
@@ -129,12 +130,12 @@ int backend_visible_lines(struct backend_scene *input, size_t index, uint16_t *l
     return found;
 }
 
-int backend_vacuum_classes(const struct backend_scene *input, size_t index, uint8_t *classes)
+int backend_vacuum_classes(const struct backend_dataset *input, size_t index, uint8_t *classes)
 {
     const Buffer buffer = input->buffers[index];
     Page page = BufferGetPage(buffer);
     const OffsetNumber last = PageGetMaxOffsetNumber(page);
-    const TransactionId horizon = scene_vacuum_cutoffs(&input->scene).horizon;
+    const TransactionId horizon = dataset_vacuum_cutoffs(&input->dataset).horizon;
     HeapTupleData tuple = {.t_tableOid = RelationGetRelid(input->relation)};
 
     for (OffsetNumber line = FirstOffsetNumber; line <= last; line++)

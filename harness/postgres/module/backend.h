@@ -7,14 +7,14 @@
 #include <storage/bufmgr.h>
 #include <utils/rel.h>
 
-#include "scene.h"
+#include "workloads/dataset.h"
 
 /* One input twice over: as the server holds it, and copied for our kernels. */
-struct backend_scene {
-    struct scene scene;
+struct backend_dataset {
+    struct dataset dataset;
     SnapshotData snapshot;
     Relation relation; /* NULL for an input without pages */
-    Buffer *buffers;   /* pinned, one for each of the scene's pages */
+    Buffer *buffers;   /* pinned, one for each of the dataset's pages */
 };
 
 void backend_require(bool done, const struct error *err);
@@ -23,14 +23,14 @@ void backend_require(bool done, const struct error *err);
 void backend_flush(void);
 
 /* table may be InvalidOid. Call backend_flush() first. The snapshot's arrays are copied. */
-void backend_scene_open(struct backend_scene *input, const struct snapshot *snapshot, Oid table);
-void backend_scene_close(struct backend_scene *input);
+void backend_dataset_open(struct backend_dataset *input, const struct snapshot *snapshot, Oid table);
+void backend_dataset_close(struct backend_dataset *input);
 
 /* Takes the hints off our copy of the pages, as if nobody had read them. */
-void backend_scene_forget_hints(struct backend_scene *input);
+void backend_dataset_forget_hints(struct backend_dataset *input);
 
 /* What heap_prepare_pagescan() does once the page is pruned and locked, outside serializable isolation. */
-int backend_visible_lines(struct backend_scene *input, size_t index, uint16_t *lines);
+int backend_visible_lines(struct backend_dataset *input, size_t index, uint16_t *lines);
 
 /* The server's class for each line, as page_vacuum_answers() writes them but without VACUUM_FREEZABLE. */
-int backend_vacuum_classes(const struct backend_scene *input, size_t index, uint8_t *classes);
+int backend_vacuum_classes(const struct backend_dataset *input, size_t index, uint8_t *classes);

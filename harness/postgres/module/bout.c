@@ -5,15 +5,15 @@
 #include <catalog/pg_type_d.h>
 #include <miscadmin.h>
 
-#include "mvcc/snapshot_file.h"
 #include "postgres/module/bout.h"
+#include "workloads/snapshot_file.h"
 
 /* A suite's callbacks take no context until the case is open, and a backend times one case at a time. */
 static struct bout {
     const struct server_input *input;
     struct rival rival;
-    struct scene *copies; /* the rival's scenes, side by side as the suite wants them */
-    size_t scene_count;
+    struct dataset *copies; /* the rival's datasets, side by side as the suite wants them */
+    size_t dataset_count;
     void *kernels;
 } bout;
 
@@ -22,36 +22,36 @@ static uint32_t number_at(HeapTuple row, int column)
     return (uint32_t)strtoull(SPI_getvalue(row, SPI_tuptable->tupdesc, column), NULL, 10);
 }
 
-static void open_scene(struct backend_scene *scene, HeapTuple row)
+static void open_dataset(struct backend_dataset *dataset, HeapTuple row)
 {
     const char *text = SPI_getvalue(row, SPI_tuptable->tupdesc, 1);
     struct snapshot snapshot;
     struct error err;
 
     backend_require(snapshot_file_parse(&snapshot, text, strlen(text), &err), &err);
-    backend_scene_open(scene, &snapshot, number_at(row, 2));
+    backend_dataset_open(dataset, &snapshot, number_at(row, 2));
     snapshot_free(&snapshot);
-    scene->scene.horizon = number_at(row, 3);
+    dataset->dataset.horizon = number_at(row, 3);
     if (bout.input->first_scan)
-        backend_scene_forget_hints(scene);
+        backend_dataset_forget_hints(dataset);
 }
 
-static void open_scenes(void)
+static void open_datasets(void)
 {
     const char *query = "SELECT snapshot, coalesce(relation::oid, 0), coalesce(horizon, '0')"
-                        " FROM scenes WHERE input = $1::text ORDER BY number";
+                        " FROM datasets WHERE input = $1::text ORDER BY number";
     Datum name = CStringGetDatum(bout.input->name);
     Oid type = CSTRINGOID;
 
     if (SPI_execute_with_args(query, 1, &type, &name, NULL, true, 0) != SPI_OK_SELECT || SPI_processed == 0)
         elog(ERROR, "input %s has not been built", bout.input->name);
-    bout.scene_count = SPI_processed;
-    bout.rival.scenes = palloc(bout.scene_count * sizeof *bout.rival.scenes);
-    bout.copies = palloc(bout.scene_count * sizeof *bout.copies);
+    bout.dataset_count = SPI_processed;
+    bout.rival.datasets = palloc(bout.dataset_count * sizeof *bout.rival.datasets);
+    bout.copies = palloc(bout.dataset_count * sizeof *bout.copies);
     backend_flush();
-    for (size_t i = 0; i < bout.scene_count; i++) {
-        open_scene(&bout.rival.scenes[i], SPI_tuptable->vals[i]);
-        bout.copies[i] = bout.rival.scenes[i].scene;
+    for (size_t i = 0; i < bout.dataset_count; i++) {
+        open_dataset(&bout.rival.datasets[i], SPI_tuptable->vals[i]);
+        bout.copies[i] = bout.rival.datasets[i].dataset;
     }
 }
 
@@ -64,9 +64,9 @@ static struct kernel_id kernel_at(size_t index)
 static void *open_case(const struct bench_case *bench, const struct suite_options *options, struct team *team,
                        uint64_t *input_hash, struct error *err)
 {
-    open_scenes();
+    open_datasets();
     bout.kernels = kernel_suite_open(bout.rival.function->family, bench, options, team, bout.copies,
-                                     bout.scene_count, input_hash, err);
+                                     bout.dataset_count, input_hash, err);
     if (bout.kernels == NULL)
         return NULL;
     bout.rival.input = kernel_suite_input(bout.kernels);
@@ -94,8 +94,8 @@ static void close_case(void *team)
 {
     (void)team;
     kernel_suite_close(bout.kernels);
-    for (size_t i = 0; i < bout.scene_count; i++)
-        backend_scene_close(&bout.rival.scenes[i]);
+    for (size_t i = 0; i < bout.dataset_count; i++)
+        backend_dataset_close(&bout.rival.datasets[i]);
 }
 
 void bout_time(const struct case_order *order, struct measurement *rows)

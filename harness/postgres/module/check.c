@@ -7,7 +7,8 @@
 
 #include "model/backend.h"
 #include "mvcc/xid.h"
-#include "storage.h"
+#include "page/host.h"
+#include "workloads/storage.h"
 
 static void require_no_fault(const struct fault *fault)
 {
@@ -26,7 +27,7 @@ static void compare_hints(const char *kernel, size_t block, const uint8_t *ours,
     for (unsigned line = 1; line <= page_line_count(theirs); line++) {
         const unsigned at = line_offset(page_line(theirs, line));
 
-        if (line_state(page_line(theirs, line)) == LINE_NORMAL &&
+        if (line_state(page_line(theirs, line)) == LP_NORMAL &&
             tuple_infomask(ours + at) != tuple_infomask(theirs + at))
             elog(ERROR, "%s leaves tuple (%zu,%u) with infomask 0x%04X, and the server with 0x%04X", kernel,
                  block, line, tuple_infomask(ours + at), tuple_infomask(theirs + at));
@@ -34,7 +35,7 @@ static void compare_hints(const char *kernel, size_t block, const uint8_t *ours,
     elog(ERROR, "%s changes more than hints in block %zu", kernel, block);
 }
 
-static int compare_scans(struct backend_scene *input, size_t block, const struct page_kernel *kernel,
+static int compare_scans(struct backend_dataset *input, size_t block, const struct page_kernel *kernel,
                          const struct scan *scan)
 {
     const Buffer buffer = input->buffers[block];
@@ -43,12 +44,12 @@ static int compare_scans(struct backend_scene *input, size_t block, const struct
     uint16_t theirs[PAGE_LINES_ROOM];
     struct fault fault = {0};
 
-    memcpy(page, input->scene.pages + block * PAGE_BYTES, PAGE_BYTES);
+    memcpy(page, input->dataset.pages + block * PAGE_BYTES, PAGE_BYTES);
     LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
     memcpy(BufferGetPage(buffer), page, PAGE_BYTES);
 
     const int count = backend_visible_lines(input, block, theirs);
-    const int our_count = kernel->scan(scan, page, NULL, ours, &fault);
+    const int our_count = page_scan(kernel, scan, page, NULL, ours, &fault);
 
     require_no_fault(&fault);
     if (our_count != count || memcmp(ours, theirs, count * sizeof *ours) != 0)
@@ -61,31 +62,31 @@ static int compare_scans(struct backend_scene *input, size_t block, const struct
     return count;
 }
 
-uint64_t check_visibility(struct backend_scene *input, const struct scan_request *request,
+uint64_t check_visibility(struct backend_dataset *input, const struct scan_request *request,
                           const struct page_kernel *kernel)
 {
     struct error err;
     struct scan scan;
     uint64_t visible = 0;
-    void *memory = scene_reserve(&input->scene, scan_bytes(kernel->needs, request), &err);
+    void *memory = dataset_reserve(&input->dataset, kernel->setup->bytes(request), &err);
 
     backend_require(memory != NULL, &err);
-    scan_prepare(&scan, kernel->needs, request, memory);
-    for (size_t block = 0; block < input->scene.page_count; block++)
+    kernel->setup->prepare(&scan, request, memory);
+    for (size_t block = 0; block < input->dataset.page_count; block++)
         visible += compare_scans(input, block, kernel, &scan);
     return visible;
 }
 
-unsigned check_vacuum_classes(const struct backend_scene *input, const struct reader *reader)
+unsigned check_vacuum_classes(const struct backend_dataset *input, const struct reader *reader)
 {
-    const struct vacuum_cutoffs cutoffs = scene_vacuum_cutoffs(&input->scene);
+    const struct vacuum_cutoffs cutoffs = dataset_vacuum_cutoffs(&input->dataset);
     uint8_t ours[PAGE_LINES_ROOM];
     uint8_t theirs[PAGE_LINES_ROOM];
     struct fault fault = {0};
     unsigned met = 0;
 
-    for (size_t block = 0; block < input->scene.page_count; block++) {
-        page_vacuum_answers(reader, cutoffs, input->scene.pages + block * PAGE_BYTES, ours, &fault);
+    for (size_t block = 0; block < input->dataset.page_count; block++) {
+        page_vacuum_answers(reader, cutoffs, input->dataset.pages + block * PAGE_BYTES, ours, &fault);
         require_no_fault(&fault);
         LockBuffer(input->buffers[block], BUFFER_LOCK_SHARE);
         const int count = backend_vacuum_classes(input, block, theirs);
@@ -127,7 +128,7 @@ static struct own_xact own_transaction(CommandId command)
     return own;
 }
 
-static struct reader open_live(struct backend_scene *input, const SnapshotData *live, Oid table)
+static struct reader open_live(struct backend_dataset *input, const SnapshotData *live, Oid table)
 {
     const struct snapshot snapshot = {.xmin = live->xmin,
                                       .xmax = live->xmax,
@@ -138,22 +139,22 @@ static struct reader open_live(struct backend_scene *input, const SnapshotData *
                                       .overflowed = live->suboverflowed};
     const CommandId command = live->curcid;
 
-    backend_scene_open(input, &snapshot, table);
+    backend_dataset_open(input, &snapshot, table);
     input->snapshot.curcid = command;
-    return (struct reader){&input->scene.snapshot, &input->scene.logs, own_transaction(command)};
+    return (struct reader){&input->dataset.snapshot, &input->dataset.logs, own_transaction(command)};
 }
 
-static uint64_t check_every_kernel(struct backend_scene *input, const struct reader *reader)
+static uint64_t check_every_kernel(struct backend_dataset *input, const struct reader *reader)
 {
     struct error err;
     struct model_backend model = {
         .cluster = model_cluster_open(reader->logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, &err)};
-    const struct scan_request request = {*reader, input->scene.page_count * PAGE_LINES_MAX, &model};
+    const struct scan_request request = {*reader, input->dataset.page_count * PAGE_LINES_MAX, &model};
     uint64_t visible = 0;
 
     backend_require(model.cluster != NULL, &err);
     for (size_t i = 0; i < page_kernel_count; i++)
-        if (isa_available(page_kernels[i]->id.isa) && !kernel_is_limit(page_kernels[i]->id))
+        if (isa_available(page_kernels[i]->id.isa) && page_kernels[i]->id.role != ROLE_CEILING)
             visible = check_visibility(input, &request, page_kernels[i]);
     model_cluster_close(model.cluster);
     return visible;
@@ -161,21 +162,21 @@ static uint64_t check_every_kernel(struct backend_scene *input, const struct rea
 
 uint64_t check_table(Oid table)
 {
-    struct backend_scene input;
+    struct backend_dataset input;
 
     backend_flush();
     struct reader reader = open_live(&input, GetActiveSnapshot(), table);
 
     /* Earlier readers have set most hints, so a second round starts with none. */
     check_every_kernel(&input, &reader);
-    backend_scene_forget_hints(&input);
+    backend_dataset_forget_hints(&input);
     const uint64_t visible = check_every_kernel(&input, &reader);
 
-    backend_scene_close(&input);
+    backend_dataset_close(&input);
 
     reader = open_live(&input, GetLatestSnapshot(), table);
-    input.scene.horizon = GetOldestNonRemovableTransactionId(input.relation);
+    input.dataset.horizon = GetOldestNonRemovableTransactionId(input.relation);
     check_vacuum_classes(&input, &reader);
-    backend_scene_close(&input);
+    backend_dataset_close(&input);
     return visible;
 }

@@ -5,15 +5,15 @@
 #include "postgres/module/backend.h"
 
 /*
- * Starts both from the scene's pages, and wants the kernel to find the server's lines and leave the server's
- * bytes. Returns the number of visible tuples.
+ * Starts both from the dataset's pages, and wants the kernel to find the server's lines and leave the
+ * server's bytes. Returns the number of visible tuples.
  */
-uint64_t check_visibility(struct backend_scene *input, const struct scan_request *request,
+uint64_t check_visibility(struct backend_dataset *input, const struct scan_request *request,
                           const struct page_kernel *kernel);
 
-/* The scene's snapshot must list exactly the transactions that are running now. Returns a bit for each class
- * met. */
-unsigned check_vacuum_classes(const struct backend_scene *input, const struct reader *reader);
+/* The dataset's snapshot must list exactly the transactions that are running now. Returns a bit for each
+ * class met. */
+unsigned check_vacuum_classes(const struct backend_dataset *input, const struct reader *reader);
 
 /* Both checks, with the caller's own writes, and every kernel under the running statement's snapshot. */
 uint64_t check_table(Oid table);

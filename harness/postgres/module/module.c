@@ -5,7 +5,7 @@
 
 #include <miscadmin.h>
 
-#include "file.h"
+#include "common/file.h"
 #include "measure/topology.h"
 #include "postgres/module/bout.h"
 #include "postgres/module/check.h"

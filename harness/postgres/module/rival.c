@@ -13,7 +13,7 @@
 
 static void run_snapshot(struct rival *rival)
 {
-    Snapshot snapshot = &rival->scene->snapshot;
+    Snapshot snapshot = &rival->dataset->snapshot;
     const uint32_t *xids = rival->xids;
     uint8_t *running = rival->answers;
 
@@ -33,18 +33,18 @@ static void run_clog(struct rival *rival)
 static void run_page(struct rival *rival)
 {
     for (size_t i = 0; i < rival->view->units; i++)
-        backend_visible_lines(rival->scene, i, rival->answers);
+        backend_visible_lines(rival->dataset, i, rival->answers);
 }
 
 static void run_vacuum(struct rival *rival)
 {
     for (size_t i = 0; i < rival->view->units; i++)
-        backend_vacuum_classes(rival->scene, i, rival->answers);
+        backend_vacuum_classes(rival->dataset, i, rival->answers);
 }
 
 static void check_xids(struct rival *rival, bool (*reference)(const void *, uint32_t, struct fault *))
 {
-    const struct reader reader = scene_reader(&rival->scene->scene);
+    const struct reader reader = dataset_reader(&rival->dataset->dataset);
     const uint8_t *answers = rival->answers;
     struct fault fault = {0};
 
@@ -66,18 +66,19 @@ static void check_clog(struct rival *rival)
 
 static void check_page(struct rival *rival)
 {
-    check_visibility(rival->scene, &(struct scan_request){.reader = scene_reader(&rival->scene->scene)},
+    check_visibility(rival->dataset,
+                     &(struct scan_request){.reader = dataset_reader(&rival->dataset->dataset)},
                      page_kernels[0]);
 }
 
 static void check_vacuum(struct rival *rival)
 {
-    const struct reader reader = scene_reader(&rival->scene->scene);
+    const struct reader reader = dataset_reader(&rival->dataset->dataset);
     const unsigned every_class = (1u << VACUUM_NO_TUPLE) - 1;
-    const unsigned met = check_vacuum_classes(rival->scene, &reader);
+    const unsigned met = check_vacuum_classes(rival->dataset, &reader);
 
     /* The input that has a horizon of its own is there to put every class to the test. */
-    if (TransactionIdIsValid(rival->scene->scene.horizon) && (met & every_class) != every_class)
+    if (TransactionIdIsValid(rival->dataset->dataset.horizon) && (met & every_class) != every_class)
         elog(ERROR, "the input lacks one of the five vacuum classes");
 }
 
@@ -114,26 +115,26 @@ void rival_equip(struct rival *rival, bool with_query)
     for (size_t i = 0; i < input->view_count; i++) {
         const struct view *view = &input->views[i];
 
-        if (input->settings.data == DATA_PAGES && view->units != input->scenes[view->scene].page_count)
+        if (input->settings.data == DATA_PAGES && view->units != input->datasets[view->dataset].page_count)
             elog(ERROR, "a table has %zu pages, and the case wants %zu",
-                 input->scenes[view->scene].page_count, view->units);
+                 input->datasets[view->dataset].page_count, view->units);
         units = max_u64(units, view->units);
     }
     rival->xids = palloc0(units * sizeof *rival->xids);
     rival->answers = palloc0(units * sizeof(uint16_t));
     if (!with_query)
         return;
-    rival->queries = palloc(input->scene_count * sizeof(SPIPlanPtr));
-    for (size_t i = 0; i < input->scene_count; i++)
-        rival->queries[i] = prepare_count(rival->scenes[i].relation);
+    rival->queries = palloc(input->dataset_count * sizeof(SPIPlanPtr));
+    for (size_t i = 0; i < input->dataset_count; i++)
+        rival->queries[i] = prepare_count(rival->datasets[i].relation);
 }
 
 static void set_locks(struct rival *rival, bool locked)
 {
     if (rival->locked == locked)
         return;
-    for (size_t i = 0; i < rival->scene->scene.page_count; i++)
-        LockBuffer(rival->scene->buffers[i], locked ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_UNLOCK);
+    for (size_t i = 0; i < rival->dataset->dataset.page_count; i++)
+        LockBuffer(rival->dataset->buffers[i], locked ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_UNLOCK);
     rival->locked = locked;
 }
 
@@ -141,16 +142,16 @@ static void take_next_view(struct rival *rival)
 {
     set_locks(rival, false);
     rival->view = &rival->input->views[rival->turn++ % rival->input->view_count];
-    rival->scene = &rival->scenes[rival->view->scene];
+    rival->dataset = &rival->datasets[rival->view->dataset];
     /* As in the transaction that took this snapshot: a climb through pg_subtrans stops here. */
-    TransactionXmin = rival->scene->snapshot.xmin;
+    TransactionXmin = rival->dataset->snapshot.xmin;
     if (rival->input->settings.data != DATA_PAGES) {
         memcpy(rival->xids, rival->view->data, rival->view->units * sizeof *rival->xids);
         warm_cache(rival->xids, rival->view->units * sizeof *rival->xids);
     }
 }
 
-/* One scene's window fits the server's buffers, but before release 17 all the scenes' together do not. */
+/* One dataset's window fits the server's buffers, but before release 17 all the datasets' together do not. */
 static void load_subtrans(const SnapshotData *snapshot)
 {
     for (uint32_t at = 0; at < snapshot->xmax - snapshot->xmin; at += SUBTRANS_XIDS_PER_PAGE)
@@ -167,11 +168,11 @@ static void reset(void *context, unsigned member, uint64_t turn)
     (void)turn;
     take_next_view(rival);
 
-    const size_t pages = rival->scene->scene.page_count;
-    const Buffer *buffers = rival->scene->buffers;
+    const size_t pages = rival->dataset->dataset.page_count;
+    const Buffer *buffers = rival->dataset->buffers;
 
-    if (rival->scene->snapshot.suboverflowed)
-        load_subtrans(&rival->scene->snapshot);
+    if (rival->dataset->snapshot.suboverflowed)
+        load_subtrans(&rival->dataset->snapshot);
     set_locks(rival, pages <= LOCKED_PAGES_MAX);
     if (rival->input->view_count == 1 && !rival->first_scan)
         return;
@@ -201,7 +202,7 @@ static uint64_t pass_of_query(void *context, unsigned member)
     const struct rival *rival = context;
 
     (void)member;
-    if (SPI_execute_plan(rival->queries[rival->view->scene], NULL, NULL, true, 0) != SPI_OK_SELECT)
+    if (SPI_execute_plan(rival->queries[rival->view->dataset], NULL, NULL, true, 0) != SPI_OK_SELECT)
         elog(ERROR, "the query failed");
     SPI_freetuptable(SPI_tuptable);
     return rival->view->items;

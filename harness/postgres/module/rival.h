@@ -24,16 +24,16 @@ const struct server_function *server_function_of(const char *suite);
 struct rival {
     const struct server_function *function;
     const struct kernel_input *input;
-    struct backend_scene *scenes; /* in the order of the input's */
+    struct backend_dataset *datasets; /* in the order of the input's */
     bool first_scan;
 
     size_t turn;
     const struct view *view;
-    struct backend_scene *scene; /* the view's */
-    bool locked;                 /* we hold that scene's buffer locks */
-    uint32_t *xids;              /* our copy of a view of XIDs */
+    struct backend_dataset *dataset; /* the view's */
+    bool locked;                     /* we hold that dataset's buffer locks */
+    uint32_t *xids;                  /* our copy of a view of XIDs */
     void *answers;
-    SPIPlanPtr *queries; /* for each scene, if a whole query is timed too */
+    SPIPlanPtr *queries; /* for each dataset, if a whole query is timed too */
 };
 
 /* Needs the first four fields and an SPI connection. The memory goes with that connection. */

@@ -27,7 +27,7 @@ bool backend_send(PGconn *backend, const char *function, const void *order, size
     char sql[64];
 
     if (text == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     snprintf(sql, sizeof sql, "SELECT %s($1)", function);
 
     const bool sent = server_send(backend, sql, PARAMETERS((const char *)text), err);

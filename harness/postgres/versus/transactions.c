@@ -118,7 +118,7 @@ bool transactions_time_step(const char *conninfo, const struct plan *plan, const
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
     if (shared == MAP_FAILED)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     error_format(&shared->err, ERROR_FAILED, "the process that times xid/%s died", step->bench.info.name);
 
     const pid_t child = fork();

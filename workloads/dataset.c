@@ -1,13 +1,13 @@
-#include "scene.h"
+#include "workloads/dataset.h"
 
 #include "base/random.h"
 #include "mvcc/xid.h"
-#include "storage.h"
+#include "workloads/storage.h"
 
-struct vacuum_cutoffs scene_vacuum_cutoffs(const struct scene *scene)
+struct vacuum_cutoffs dataset_vacuum_cutoffs(const struct dataset *dataset)
 {
-    const uint32_t horizon = xid_is_normal(scene->horizon) ? scene->horizon : scene->snapshot.xmin;
-    const uint32_t now = xid_is_normal(scene->next_xid) ? scene->next_xid : scene->snapshot.xmax;
+    const uint32_t horizon = xid_is_normal(dataset->horizon) ? dataset->horizon : dataset->snapshot.xmin;
+    const uint32_t now = xid_is_normal(dataset->next_xid) ? dataset->next_xid : dataset->snapshot.xmax;
     const uint32_t limit = (uint32_t)max_u64(now - XID_DEFAULT_FREEZE_MIN_AGE, XID_FIRST_NORMAL);
 
     return (struct vacuum_cutoffs){horizon, xid_precedes(limit, horizon) ? limit : horizon};
@@ -30,29 +30,29 @@ static uint64_t fold_clog(uint64_t sum, const struct clog *clog)
     return sum;
 }
 
-uint64_t scene_fingerprint(const struct scene *scene)
+uint64_t dataset_fingerprint(const struct dataset *dataset)
 {
-    const struct snapshot *snapshot = &scene->snapshot;
-    const uint32_t fields[] = {snapshot->xmin,        snapshot->xmax,     snapshot->overflowed,
-                               snapshot->in_recovery, scene->first_block, scene->logs.clog.first_xid,
-                               scene->horizon,        scene->next_xid};
+    const struct snapshot *snapshot = &dataset->snapshot;
+    const uint32_t fields[] = {snapshot->xmin,        snapshot->xmax,       snapshot->overflowed,
+                               snapshot->in_recovery, dataset->first_block, dataset->logs.clog.first_xid,
+                               dataset->horizon,      dataset->next_xid};
     uint64_t sum = fingerprint(0, fields, sizeof fields);
 
     sum = fingerprint(sum, snapshot->xip, snapshot->xip_count * sizeof *snapshot->xip);
     sum = fingerprint(sum, snapshot->subxip, snapshot->subxip_count * sizeof *snapshot->subxip);
-    sum = fold_clog(sum, &scene->logs.clog);
+    sum = fold_clog(sum, &dataset->logs.clog);
     /* Otherwise it is a window's worth of zeros that lookups never read. */
     if (snapshot->overflowed)
-        sum = fold_slru(sum, &scene->logs.subtrans);
-    sum = fold_slru(sum, &scene->logs.multis.offsets);
-    sum = fold_slru(sum, &scene->logs.multis.members);
-    return scene->pages == NULL ? sum : fingerprint(sum, scene->pages, scene->page_count * PAGE_BYTES);
+        sum = fold_slru(sum, &dataset->logs.subtrans);
+    sum = fold_slru(sum, &dataset->logs.multis.offsets);
+    sum = fold_slru(sum, &dataset->logs.multis.members);
+    return dataset->pages == NULL ? sum : fingerprint(sum, dataset->pages, dataset->page_count * PAGE_BYTES);
 }
 
-bool scene_copy_snapshot(struct scene *scene, const struct snapshot *snapshot, struct error *err)
+bool dataset_copy_snapshot(struct dataset *dataset, const struct snapshot *snapshot, struct error *err)
 {
     uint32_t *xids =
-        scene_allocate(scene, (snapshot->xip_count + snapshot->subxip_count) * sizeof *xids, err);
+        dataset_allocate(dataset, (snapshot->xip_count + snapshot->subxip_count) * sizeof *xids, err);
 
     if (xids == NULL)
         return false;
@@ -60,14 +60,14 @@ bool scene_copy_snapshot(struct scene *scene, const struct snapshot *snapshot, s
         xids[i] = snapshot->xip[i];
     for (size_t i = 0; i < snapshot->subxip_count; i++)
         xids[snapshot->xip_count + i] = snapshot->subxip[i];
-    scene->snapshot = *snapshot;
-    scene->snapshot.xip = xids;
-    scene->snapshot.subxip = xids + snapshot->xip_count;
+    dataset->snapshot = *snapshot;
+    dataset->snapshot.xip = xids;
+    dataset->snapshot.subxip = xids + snapshot->xip_count;
     return true;
 }
 
-void scene_free(struct scene *scene)
+void dataset_free(struct dataset *dataset)
 {
-    scene_release_storage(scene);
-    *scene = (struct scene){0};
+    dataset_release_storage(dataset);
+    *dataset = (struct dataset){0};
 }

@@ -1,4 +1,4 @@
-#include "hint/class.h"
+#include "mvcc/hint_class.h"
 
 struct hint_meaning hint_meanings[HINT_MEANINGS];
 
@@ -9,7 +9,7 @@ __attribute__((constructor)) static void fill_hint_meanings(void)
         const enum hint_class class = hint_class_of(infomask);
 
         hint_meanings[i] = (struct hint_meaning){
-            .xmin_matters = infomask & INFO_XMIN_INVALID ? 0 : UINT32_MAX,
+            .xmin_matters = infomask & HEAP_XMIN_INVALID ? 0 : UINT32_MAX,
             .xmax_matters = class == HINT_DELETED ? UINT32_MAX : 0,
             .unsettled = class == HINT_UNSETTLED ? UINT32_MAX : 0,
             .visible = class == HINT_LIVE,

@@ -6,7 +6,7 @@ static inline uint8_t read_one(const struct clog_reader *reader, uint32_t xid)
 {
     struct fault fault = {0};
 
-    return lookup_answer(model_committed(reader->backend, xid, reader->floor, &fault), &fault);
+    return lookup_answer(model_committed(reader->thread_state, xid, reader->floor, &fault), &fault);
 }
 
 static void read_batch(const struct clog_reader *reader, const uint32_t *xids, size_t count,
@@ -15,5 +15,5 @@ static void read_batch(const struct clog_reader *reader, const uint32_t *xids, s
     read_each(read_one, reader, xids, count, committed);
 }
 
-const struct clog_kernel clog_model = {{"pg-model", ISA_SCALAR}, read_batch, read_one};
-const struct clog_kernel clog_model_15 = {{"pg-model-15", ISA_SCALAR}, read_batch, read_one};
+const struct clog_kernel clog_model = {MODEL_ID("pg-model", 18), read_batch, read_one};
+const struct clog_kernel clog_model_15 = {MODEL_ID("pg-model-15", 15), read_batch, read_one};

@@ -5,7 +5,7 @@
 #include "mvcc/reader.h"
 #include "mvcc/vacuum.h"
 
-struct scene {
+struct dataset {
     struct snapshot snapshot;
     struct xact_logs logs;
     uint8_t *pages; /* page_count pages that pass page_check(), aligned to 4 KiB; NULL if not loaded */
@@ -17,22 +17,22 @@ struct scene {
     uint32_t oldest_xid; /* the cluster's oldest unfrozen XID */
     uint32_t horizon;    /* vacuum's */
 
-    struct scene_storage *storage; /* owns what the pointers above borrow */
+    struct dataset_storage *storage; /* owns what the pointers above borrow */
 };
 
-static inline struct reader scene_reader(const struct scene *scene)
+static inline struct reader dataset_reader(const struct dataset *dataset)
 {
-    return (struct reader){.snapshot = &scene->snapshot, .logs = &scene->logs};
+    return (struct reader){.snapshot = &dataset->snapshot, .logs = &dataset->logs};
 }
 
 /* Where the horizon is unknown, the snapshot's xmin stands in. The freeze limit follows default settings. */
-struct vacuum_cutoffs scene_vacuum_cutoffs(const struct scene *scene);
+struct vacuum_cutoffs dataset_vacuum_cutoffs(const struct dataset *dataset);
 
 /* Of the snapshot, logs and pages: equal for the same input on any host. */
-uint64_t scene_fingerprint(const struct scene *scene);
+uint64_t dataset_fingerprint(const struct dataset *dataset);
 
-/* Gives the scene its own copy of a snapshot, in place of the one that it has. */
-bool scene_copy_snapshot(struct scene *scene, const struct snapshot *snapshot, struct error *err);
+/* Gives the dataset its own copy of a snapshot, in place of the one that it has. */
+bool dataset_copy_snapshot(struct dataset *dataset, const struct snapshot *snapshot, struct error *err);
 
-/* Also takes a zeroed scene. */
-void scene_free(struct scene *scene);
+/* Also takes a zeroed dataset. */
+void dataset_free(struct dataset *dataset);

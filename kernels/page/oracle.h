@@ -1,8 +1,7 @@
-/* Two ways to answer the rules' questions from a struct scan: tuned, and as PostgreSQL does. */
+/* Answers the rules' questions from a struct scan: from its filter and from the flat clog. */
 #pragma once
 
 #include "clog/parts.h"
-#include "model/backend.h"
 #include "page/scan.h"
 #include "snapshot/window_map.h"
 
@@ -33,24 +32,3 @@ ALWAYS_INLINE bool tuned_committed(const void *context, uint32_t xid, struct fau
 }
 
 #define TUNED_ORACLE ((struct xact_oracle){tuned_running, tuned_committed, reader_finds_updater})
-
-ALWAYS_INLINE bool modelled_running(const void *context, uint32_t xid, struct fault *fault)
-{
-    const struct scan *scan = context;
-
-    return model_running(scan->backend, scan->reader.snapshot, xid, fault);
-}
-
-ALWAYS_INLINE bool modelled_committed(const void *context, uint32_t xid, struct fault *fault)
-{
-    const struct scan *scan = context;
-
-    return model_committed(scan->backend, xid, scan->reader.snapshot->xmin, fault);
-}
-
-ALWAYS_INLINE uint32_t modelled_updater(const void *context, uint32_t multi, struct fault *fault)
-{
-    return model_updater(((const struct scan *)context)->backend, multi, fault);
-}
-
-#define MODEL_ORACLE ((struct xact_oracle){modelled_running, modelled_committed, modelled_updater})

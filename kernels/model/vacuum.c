@@ -1,7 +1,7 @@
 /* PostgreSQL's way: a call for each tuple. It searches a snapshot where the server locks its process array.
  */
+#include "model/oracle.h"
 #include "mvcc/vacuum_rule.h"
-#include "page/oracles.h"
 #include "vacuum/kernel.h"
 
 static NEVER_INLINE uint8_t classify(const struct reader *reader, struct vacuum_cutoffs cutoffs,
@@ -16,4 +16,4 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
     return classify_page_with(classify, &scan->reader, cutoffs, page, answers, fault);
 }
 
-const struct vacuum_kernel vacuum_model = {{"pg-model", ISA_SCALAR}, SCAN_NEEDS_MODEL, classify_page};
+const struct vacuum_kernel vacuum_model = {MODEL_ID("pg-model", 18), &scan_plain, classify_page};

@@ -1,6 +1,7 @@
 /* The file that pg_export_snapshot() writes, in the forms of both older and newer minor releases. */
 #pragma once
 
+#include "base/error.h"
 #include "mvcc/snapshot.h"
 
 /* Errors name the line. On success, release the snapshot with snapshot_free(). */

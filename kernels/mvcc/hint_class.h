@@ -15,11 +15,11 @@ enum hint_class {
 /* The plain test. */
 static inline enum hint_class hint_class_of(unsigned infomask)
 {
-    if (!(infomask & INFO_XMIN_COMMITTED))
-        return infomask & INFO_XMIN_INVALID ? HINT_ABORTED : HINT_UNSETTLED;
+    if (!(infomask & HEAP_XMIN_COMMITTED))
+        return infomask & HEAP_XMIN_INVALID ? HINT_ABORTED : HINT_UNSETTLED;
     if (!infomask_has_deleter(infomask))
         return HINT_LIVE;
-    return (infomask & (INFO_XMAX_COMMITTED | INFO_XMAX_IS_MULTI)) == INFO_XMAX_COMMITTED ? HINT_DELETED
+    return (infomask & (HEAP_XMAX_COMMITTED | HEAP_XMAX_IS_MULTI)) == HEAP_XMAX_COMMITTED ? HINT_DELETED
                                                                                           : HINT_UNSETTLED;
 }
 

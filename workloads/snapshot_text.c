@@ -1,4 +1,4 @@
-#include "mvcc/snapshot_text.h"
+#include "workloads/snapshot_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -50,7 +50,7 @@ bool sql_snapshot_parse(struct sql_snapshot *snapshot, const char *text, struct 
         return error_set(err, ERROR_INPUT, "xip has more than %u entries", SNAPSHOT_XIDS_MAX);
     snapshot->xip = calloc(entries, sizeof *snapshot->xip);
     if (snapshot->xip == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory for a snapshot");
+        return error_out_of_memory(err);
     if (parse_xip(snapshot, at + 1, err))
         return true;
     free(snapshot->xip);
@@ -95,7 +95,7 @@ bool sql_snapshot_widen(struct sql_snapshot *wide, const struct snapshot *snapsh
                                   .xip = calloc(snapshot->xip_count + 1, sizeof *wide->xip),
                                   .xip_count = snapshot->xip_count};
     if (wide->xip == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory for a snapshot");
+        return error_out_of_memory(err);
     for (size_t i = 0; i < snapshot->xip_count; i++)
         wide->xip[i] = xid_widen(snapshot->xip[i], next_full);
     qsort(wide->xip, wide->xip_count, sizeof *wide->xip, compare_full_xids);
@@ -113,7 +113,7 @@ bool sql_snapshot_narrow(struct snapshot *narrow, const struct sql_snapshot *sna
     size_t count = 0;
 
     if (xip == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory for a snapshot");
+        return error_out_of_memory(err);
     for (size_t i = 0; i < snapshot->xip_count; i++)
         if (xid_is_normal((uint32_t)snapshot->xip[i]))
             xip[count++] = (uint32_t)snapshot->xip[i];

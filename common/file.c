@@ -1,4 +1,4 @@
-#include "file.h"
+#include "common/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,7 +57,7 @@ bool file_read_at(int file, void *to, size_t bytes, uint64_t offset, struct erro
 static bool read_text(int file, char *text, size_t size, struct error *err)
 {
     if (text == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory");
+        return error_out_of_memory(err);
     if (!file_read_at(file, text, size, 0, err))
         return false;
     text[size] = '\0';

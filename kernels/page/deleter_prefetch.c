@@ -1,4 +1,4 @@
-#include "mvcc/deleter_prefetch.h"
+#include "page/deleter_prefetch.h"
 
 size_t prefetch_deleters(const struct xact_logs *logs, const uint8_t *page, uint32_t *xids)
 {
@@ -11,11 +11,11 @@ size_t prefetch_deleters(const struct xact_logs *logs, const uint8_t *page, uint
         if (tuple == NULL)
             continue;
         const unsigned kind =
-            tuple_infomask(tuple) & (INFO_XMAX_INVALID | INFO_LOCK_ONLY | INFO_XMAX_IS_MULTI);
+            tuple_infomask(tuple) & (HEAP_XMAX_INVALID | HEAP_XMAX_LOCK_ONLY | HEAP_XMAX_IS_MULTI);
 
         xids[count] = multis[multi_count] = tuple_xmax(tuple);
         count += kind == 0;
-        multi_count += kind == INFO_XMAX_IS_MULTI;
+        multi_count += kind == HEAP_XMAX_IS_MULTI;
     }
     if (multi_count > 0)
         multis_prefetch(&logs->multis, multis, multi_count);

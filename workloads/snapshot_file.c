@@ -1,4 +1,4 @@
-#include "mvcc/snapshot_file.h"
+#include "workloads/snapshot_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* The SQL type pg_snapshot, written xmin:xmax:xip,xip with 64-bit XIDs. It lists no sub-XIDs. */
 #pragma once
 
+#include "base/error.h"
 #include "mvcc/snapshot.h"
 
 struct sql_snapshot {

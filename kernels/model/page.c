@@ -1,0 +1,17 @@
+/* PostgreSQL's sequential scan: a call for each tuple, and in it a call for each question. */
+#include "model/oracle.h"
+#include "page/scalar.h"
+
+static NEVER_INLINE unsigned answer_for(const struct scan *scan, const uint8_t *tuple)
+{
+    return answer_with(MODEL_ORACLE, scan, tuple);
+}
+
+static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
+                  struct page_answer *answer)
+{
+    (void)next_page;
+    judge_each_tuple(answer_for, scan, page, answer);
+}
+
+const struct page_kernel page_model = {MODEL_ID("pg-model", 18), &scan_plain, judge};

@@ -1,0 +1,73 @@
+#include "page/host.h"
+
+#include <assert.h>
+
+#include "mvcc/visibility_rule.h"
+#include "page/oracle.h"
+
+/* Adds ascending lines to the answer's visible ones, from the back so that it needs no second array. */
+static void merge_visible(struct page_answer *answer, const uint16_t *lines, size_t count)
+{
+    uint16_t *visible = answer->visible;
+    size_t kept = answer->visible_count;
+
+    answer->visible_count += count;
+    while (count > 0 && kept > 0) {
+        const bool takes_kept = visible[kept - 1] > lines[count - 1];
+
+        visible[kept + count - 1] = takes_kept ? visible[kept - 1] : lines[count - 1];
+        kept -= takes_kept;
+        count -= !takes_kept;
+    }
+    memcpy(visible, lines, count * sizeof *lines);
+}
+
+void page_settle(const struct scan *scan, const uint8_t *page, bool presume_crash, struct page_answer *answer,
+                 struct fault *fault)
+{
+    uint16_t visible[PAGE_LINES_MAX];
+    size_t visible_count = 0, left = 0;
+
+    for (size_t i = 0; i < answer->undecided_count; i++) {
+        const uint16_t line = answer->undecided[i];
+        const unsigned offset = line_offset(page_line(page, line));
+        struct fault cause = {0};
+        const struct verdict verdict = scan->filter.words != NULL
+                                           ? judge_with(TUNED_ORACLE, &scan->reader, page + offset, &cause)
+                                           : tuple_judge(&scan->reader, page + offset, &cause);
+
+        if (UNLIKELY(cause.kind != FAULT_NONE || (verdict.presumed && !presume_crash))) {
+            if (fault->kind == FAULT_NONE && cause.kind != FAULT_NONE)
+                *fault = (struct fault){cause.kind, cause.id, line};
+            answer->undecided[left++] = line;
+            continue;
+        }
+        answer->hints[answer->hint_count] = (struct page_hint){verdict.new_hints, (uint16_t)offset};
+        answer->hint_count += verdict.new_hints != 0;
+        visible[visible_count] = line;
+        visible_count += verdict.visible;
+    }
+    answer->undecided_count = left;
+    merge_visible(answer, visible, visible_count);
+}
+
+int page_scan(const struct page_kernel *kernel, const struct scan *scan, uint8_t *page,
+              const uint8_t *next_page, uint16_t *lines, struct fault *fault)
+{
+    struct page_answer answer;
+
+    assert((uintptr_t)page % TUPLE_ALIGN == 0 && fault->kind == FAULT_NONE);
+    if (UNLIKELY(page_claimed_lines(page) > PAGE_LINES_MAX)) {
+        fault_raise(fault, FAULT_PAGE_DAMAGED, page_claimed_lines(page));
+        return -1;
+    }
+    answer.visible = lines;
+    kernel->judge(scan, page, next_page, &answer);
+    if (answer.undecided_count > 0) {
+        page_settle(scan, page, true, &answer, fault);
+        if (fault->kind != FAULT_NONE)
+            return -1;
+    }
+    page_store_hints(page, &answer);
+    return (int)answer.visible_count;
+}
