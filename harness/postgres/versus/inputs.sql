@@ -5,12 +5,12 @@
 
 ALTER DATABASE postgres SET client_min_messages = warning;
 
-CREATE TABLE scenes (input text, number int, relation regclass, snapshot text, horizon xid8);
+CREATE TABLE datasets (input text, number int, relation regclass, snapshot text, horizon xid8);
 CREATE TABLE ballast ();
 
 -- 64 pages of 185 rows. Tables come 16 at a time, so that a branch predictor cannot learn them.
 CREATE FUNCTION table_rows() RETURNS int RETURN 64 * 185;
-CREATE FUNCTION scene_numbers() RETURNS SETOF int BEGIN ATOMIC SELECT generate_series(1, 16); END;
+CREATE FUNCTION dataset_numbers() RETURNS SETOF int BEGIN ATOMIC SELECT generate_series(1, 16); END;
 
 -- Tables are filled under one name, so that the insert is planned once.
 CREATE PROCEDURE begin_table() LANGUAGE sql AS 'CREATE TABLE filling (a int, b int, c int)';
@@ -45,7 +45,7 @@ END $$;
 CREATE FUNCTION exported_snapshot() RETURNS text RETURN pg_read_file('pg_snapshots/' || pg_export_snapshot());
 
 -- Records the snapshot, and has a scan under the same one set the hints.
-CREATE PROCEDURE end_scene(input text, number int) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE end_dataset(input text, number int) LANGUAGE plpgsql AS $$
 DECLARE
     relation regclass := to_regclass('filling');
 BEGIN
@@ -54,7 +54,7 @@ BEGIN
         FROM pg_snapshot_xip(pg_current_snapshot()) xid) THEN
         RAISE 'the running XIDs of % are not spread over its window', input;
     END IF;
-    INSERT INTO scenes VALUES (input, number, relation, exported_snapshot());
+    INSERT INTO datasets VALUES (input, number, relation, exported_snapshot());
     -- No hint is set for a commit that is not flushed.
     SET LOCAL synchronous_commit = on;
     COMMIT;
@@ -95,8 +95,8 @@ BEGIN ATOMIC
     WHERE name IS NOT NULL;
 END;
 
-CREATE FUNCTION scene_steps(input text, number int, statements text[]) RETURNS text[]
-RETURN statements || format('CALL end_scene(%L, %s)', input, number) || release_steps(statements)
+CREATE FUNCTION dataset_steps(input text, number int, statements text[]) RETURNS text[]
+RETURN statements || format('CALL end_dataset(%L, %s)', input, number) || release_steps(statements)
     || format('ALTER TABLE IF EXISTS filling RENAME TO %s_%s', translate(input, '-', '_'), number);
 
 -- After the horizon come deletes that are held back, then writers that stay running for good: the server
@@ -105,30 +105,30 @@ CREATE PROCEDURE on_vacuum_tables(template text) LANGUAGE plpgsql AS $$
 DECLARE
     relation regclass;
 BEGIN
-    FOR relation IN SELECT s.relation FROM scenes s WHERE input = 'vacuum' LOOP
+    FOR relation IN SELECT s.relation FROM datasets s WHERE input = 'vacuum' LOOP
         EXECUTE format(template, relation);
     END LOOP;
 END $$;
 
 CREATE FUNCTION vacuum_steps() RETURNS text[]
 BEGIN ATOMIC
-    SELECT ARRAY(SELECT unnest(scene_steps('vacuum', n, oltp_steps(table_rows() - 4 * 60, 10)))
-                 FROM scene_numbers() n)
-        || ARRAY[$$UPDATE scenes SET horizon = pg_current_xact_id() WHERE input = 'vacuum'$$,
+    SELECT ARRAY(SELECT unnest(dataset_steps('vacuum', n, oltp_steps(table_rows() - 4 * 60, 10)))
+                 FROM dataset_numbers() n)
+        || ARRAY[$$UPDATE datasets SET horizon = pg_current_xact_id() WHERE input = 'vacuum'$$,
                  $$CALL on_vacuum_tables('DELETE FROM %s WHERE a < 20')$$]
         || ARRAY(SELECT format($$BEGIN; CALL on_vacuum_tables('DELETE FROM %%1$s WHERE a = 20 + %1$s AND random() < 0.5;
                                      INSERT INTO %%1$s SELECT 99, 0, 0 FROM generate_series(1, 60)');
                                  PREPARE TRANSACTION 'writer %1$s'$$, n)
                  FROM generate_series(1, 4) n)
         || ARRAY['CALL play(1, false, 0)',
-                 $$UPDATE scenes SET snapshot = exported_snapshot() WHERE input = 'vacuum'$$,
+                 $$UPDATE datasets SET snapshot = exported_snapshot() WHERE input = 'vacuum'$$,
                  'CHECKPOINT',
                  $$CALL on_vacuum_tables('SELECT count(*) FROM %s')$$];
 END;
 
 CREATE FUNCTION steps(input text) RETURNS SETOF text
 BEGIN ATOMIC
-    SELECT unnest(CASE WHEN input = 'vacuum' THEN vacuum_steps() ELSE scene_steps(input, n, CASE input
+    SELECT unnest(CASE WHEN input = 'vacuum' THEN vacuum_steps() ELSE dataset_steps(input, n, CASE input
         WHEN 'xip-64' THEN window_steps(1024, 64, false, false)
         WHEN 'xip-64-wide' THEN window_steps(4096, 64, false, false)
         WHEN 'xip-1024' THEN window_steps(16384, 1024, false, false)
@@ -139,6 +139,6 @@ BEGIN ATOMIC
         WHEN 'many-writers' THEN 'CALL begin_table()'::text || window_steps(table_rows(), 256, true, false)
         WHEN 'subxid-overflow' THEN 'CALL begin_table()'::text || window_steps(table_rows(), 256, true, true)
     END) END)
-    FROM scene_numbers() n
+    FROM dataset_numbers() n
     WHERE n <= CASE WHEN input IN ('span-1m', 'bulk-dram', 'vacuum') THEN 1 WHEN input LIKE 'xip-%' THEN 4 ELSE 16 END;
 END;
