@@ -1,7 +1,7 @@
 add_library(steps STATIC step.c)
 target_link_libraries(steps PUBLIC timing workloads)
 
-add_library(run STATIC context.c interrupt.c plan.c plan_team.c progress.c run.c selection.c warnings.c worker.c)
+add_library(run STATIC context.c plan.c plan_team.c run.c selection.c warnings.c worker.c)
 target_link_libraries(run PUBLIC steps suites measure report PkgConfig::JANSSON)
 
 # Results get published, so they record the flags that shape code and none that holds a path.

@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
+#include "common/interrupt.h"
+#include "common/progress.h"
 #include "measure/quota.h"
 #include "report/result.h"
 #include "run/context.h"
-#include "run/interrupt.h"
-#include "run/progress.h"
 #include "run/warnings.h"
 
 #define LOCAL_RESULTS "results/local"
@@ -98,7 +98,7 @@ static bool check_same_input(struct recorder *recorder, const struct measurement
 
 bool run_record(struct recorder *recorder, const struct measurement *row, struct error *err)
 {
-    recorder->progress.rows_done++;
+    recorder->progress.done++;
     run_show_progress(recorder, &row->info);
     if (row->skipped[0] == '\0') {
         if (!check_same_input(recorder, row, err))
@@ -110,7 +110,7 @@ bool run_record(struct recorder *recorder, const struct measurement *row, struct
 
 void run_show_progress(struct recorder *recorder, const struct case_info *info)
 {
-    progress_draw(&recorder->progress, info);
+    progress_draw(&recorder->progress, "%s/%s", info->suite, info->name);
 }
 
 /* Between repetitions nothing of ours runs, so whatever does is somebody else's. */
@@ -127,7 +127,7 @@ static bool repeat_all(struct recorder *recorder, const struct run_method *metho
 
     recorder->progress = progress_start(recorder->plan->row_count * repetitions);
     sample_load(&recorder->conditions);
-    for (unsigned i = 0; done && i < repetitions && !run_interrupted(); i++) {
+    for (unsigned i = 0; done && i < repetitions && !interrupt_pending(); i++) {
         done = method->repeat(method->context, recorder, i, err);
         sample_load(&recorder->conditions);
     }
@@ -146,8 +146,8 @@ static bool save(struct recorder *recorder, bool partial, struct error *err)
 
 static bool carry_out(struct recorder *recorder, const struct run_method *method, struct error *err)
 {
-    interrupts_catch();
-    const bool finished = repeat_all(recorder, method, err), partial = run_interrupted();
+    interrupts_catch(NULL);
+    const bool finished = repeat_all(recorder, method, err), partial = interrupt_pending();
     const bool has_result = partial ? json_object_size(recorder->inputs) > 0 : finished;
     const bool saved = has_result && save(recorder, partial, err);
 

@@ -9,7 +9,7 @@ struct recorder;
 
 struct run_method {
     void *context;
-    /* Does one repetition and hands each row to run_record(). It stops early if run_interrupted(). */
+    /* Does one repetition and hands each row to run_record(). It stops early if interrupt_pending(). */
     bool (*repeat)(void *context, struct recorder *recorder, unsigned repetition, struct error *err);
     json_t *extra_context; /* further keys for the result's context, or NULL; borrowed */
 };
@@ -21,6 +21,3 @@ bool run_record(struct recorder *recorder, const struct measurement *row, struct
 
 /* Redraws the progress line, if there is one, to say that this case is under way. */
 void run_show_progress(struct recorder *recorder, const struct case_info *info);
-
-/* Whether SIGINT, SIGTERM or SIGHUP has come. They make blocking calls fail with EINTR. */
-bool run_interrupted(void);

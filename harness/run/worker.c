@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/interrupt.h"
 #include "measure/host.h"
-#include "run/interrupt.h"
 
 #define POLL_MS 250
 
@@ -127,7 +127,7 @@ static bool receive(struct watch *watch, struct recorder *recorder, struct error
     struct message message;
 
     for (;;) {
-        if (run_interrupted())
+        if (interrupt_pending())
             kill(watch->pid, SIGKILL);
         if (watch->current.name[0] != '\0')
             run_show_progress(recorder, &watch->current);
@@ -149,7 +149,7 @@ static bool receive(struct watch *watch, struct recorder *recorder, struct error
 
 static bool explain_exit(const struct watch *watch, int status, struct error *err)
 {
-    if (run_interrupted() || (watch->ended && status == 0))
+    if (interrupt_pending() || (watch->ended && status == 0))
         return true;
     if (WIFSIGNALED(status))
         error_format(err, ERROR_FAILED, "the worker process died: %s%s", strsignal(WTERMSIG(status)),

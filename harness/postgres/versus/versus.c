@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/interrupt.h"
 #include "postgres/versus/backend.h"
 #include "postgres/versus/cases.h"
 #include "postgres/versus/transactions.h"
@@ -60,7 +61,7 @@ static bool repeat(void *context, struct recorder *recorder, unsigned repetition
 
     bool going = versus->backend != NULL;
 
-    for (size_t i = 0; going && i < plan->step_count && !run_interrupted(); i++) {
+    for (size_t i = 0; going && i < plan->step_count && !interrupt_pending(); i++) {
         run_show_progress(recorder, &plan->steps[i].bench.info);
         going = time_step(versus, &plan->steps[i], repetition, rows, err);
         for (size_t row = 0; going && row < plan->steps[i].kernel_count; row++) {
