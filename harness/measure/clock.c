@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "base/compiler.h"
-#include "measure/measurement.h"
+#include "common/quantile.h"
 
 static double measure_cost(uint64_t (*now_ns)(void))
 {
@@ -20,7 +20,7 @@ static double measure_cost(uint64_t (*now_ns)(void))
             end = now_ns();
         costs[i] = (double)(end - start) / READS;
     }
-    return middle_value(costs, COUNT_OF(costs));
+    return median_of(costs, COUNT_OF(costs));
 }
 
 /*
@@ -39,7 +39,7 @@ static double measure_tick(uint64_t (*now_ns)(void))
             continue;
         spans[i] = (double)(now_ns() - start);
     }
-    middle_value(spans, COUNT_OF(spans));
+    median_of(spans, COUNT_OF(spans));
     for (size_t i = COUNT_OF(spans) / 4; i < COUNT_OF(spans) * 3 / 4; i++)
         if (spans[i + 1] - spans[i] > tick)
             tick = spans[i + 1] - spans[i];

@@ -11,7 +11,7 @@
 #endif
 
 #include "base/compiler.h"
-#include "measure/measurement.h"
+#include "common/quantile.h"
 #include "measure/sysfile.h"
 
 #define READ_INTO(field, directory, name, key) sysfile_text(directory, name, key, field, sizeof(field))
@@ -137,5 +137,5 @@ unsigned host_other_runners(const char *root)
         usleep(1000);
         runners[i] = (double)max_u64(sysfile_number(root, "proc/stat", "procs_running", 0), 1) - 1;
     }
-    return (unsigned)middle_value(runners, COUNT_OF(runners));
+    return (unsigned)median_of(runners, COUNT_OF(runners));
 }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/compiler.h"
+#include "common/quantile.h"
 #include "measure/clock.h"
 
 /* A line's address picks its home in the shared cache, and so its route: take the median of many. */
@@ -77,7 +78,7 @@ static void play(void *context, unsigned member)
     for (size_t i = 0; i < LINES; i++)
         latencies[i] =
             time_line(&rally->lines[i].count, rally->duration_ns / LINES, &rally->sample->iterations);
-    rally->sample->real_ns = middle_value(latencies, LINES);
+    rally->sample->real_ns = median_of(latencies, LINES);
 }
 
 void latency_time(struct team *team, unsigned partner, uint64_t duration_ns, struct sample *sample)

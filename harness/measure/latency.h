@@ -1,8 +1,8 @@
 /* How long a cache line takes to cross from one CPU to another. */
 #pragma once
 
-#include "measure/measurement.h"
 #include "measure/team.h"
+#include "result/measurement.h"
 
 /*
  * Bounces lines between member 0 and `partner`, which is on another CPU, for about duration_ns.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "measure/counters.h"
-#include "measure/measurement.h"
 #include "measure/team.h"
+#include "result/measurement.h"
 
 struct pass_job {
     void *context;

@@ -1,6 +1,9 @@
 #include "measure/rounds.h"
 
+#include <stdlib.h>
+
 #include "base/random.h"
+#include "common/quantile.h"
 #include "measure/clock.h"
 
 static size_t most_rounds(const struct contest *contest)
@@ -19,10 +22,11 @@ static struct sample median_round(const struct sample *rounds, size_t count, dou
 {
     for (size_t i = 0; i < count; i++)
         values[i] = rounds[i].real_ns;
-    const double real_ns = middle_value(values, count);
+    qsort(values, count, sizeof *values, compare_doubles);
     size_t middle = 0;
 
-    while (middle + 1 < count && rounds[middle].real_ns != real_ns)
+    /* A whole round is kept, so that its figures agree with each other. */
+    while (middle + 1 < count && rounds[middle].real_ns != values[count / 2])
         middle++;
     struct sample median = rounds[middle];
 
@@ -35,7 +39,7 @@ static struct sample median_round(const struct sample *rounds, size_t count, dou
             if (metric != NULL)
                 values[found++] = metric->value;
         }
-        median.metrics[m].value = middle_value(values, found);
+        median.metrics[m].value = median_of(values, found);
     }
     return median;
 }

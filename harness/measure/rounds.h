@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "measure/measurement.h"
+#include "result/measurement.h"
 
 struct contest {
     void *context;

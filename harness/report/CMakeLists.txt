@@ -16,5 +16,6 @@ file(CONFIGURE OUTPUT embedded.c CONTENT "${definitions}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(report STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
-target_include_directories(report PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(report PUBLIC kernels PkgConfig::JANSSON m)
+export_headers(report .)
+target_include_directories(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(report PUBLIC result Threads::Threads)

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "simd/isa.h"
-
 static const struct estimate unknown = {NAN, NAN, NAN};
 
 bool kernel_is_ceiling(const char *kernel)
@@ -30,8 +28,10 @@ static size_t algorithm_length(const char *kernel)
 {
     const char *dash = strrchr(kernel, '-');
 
-    for (enum isa isa = 0; dash != NULL && isa < ISA_COUNT; isa++)
-        if (same_text(dash + 1, isa_name(isa)))
+    static const char *const builds[] = {"scalar", "avx2", "avx512", "neon", "sve", "llsc"};
+
+    for (size_t i = 0; dash != NULL && i < COUNT_OF(builds); i++)
+        if (same_text(dash + 1, builds[i]))
             return (size_t)(dash - kernel);
     return strlen(kernel);
 }

@@ -5,13 +5,13 @@
 
 #include "base/error.h"
 #include "report/pool.h"
+#include "result/schema.h"
 
 /* A file past one of these is refused. */
 #define RESULT_BYTES_MAX (256u << 20)
 #define REPETITIONS_MAX 1000
 #define KERNELS_MAX 200 /* in one case */
-#define NAME_BYTES_MAX 255
-#define RUNS_MAX 1000 /* files given to one command */
+#define RUNS_MAX 1000   /* files given to one command */
 
 enum quantity {
     Q_TIME,

@@ -6,6 +6,7 @@
 #include "report/run.h"
 #include "report/statistics.h"
 #include "report/text.h"
+#include "result/measurement.h"
 
 #define THREADS_MAX 1000000
 #define VALUE_MAX 1e18
@@ -15,21 +16,21 @@
 static const char *const quantity_keys[Q_ONE_SCAN] = {
     [Q_TIME] = "real_time",
     [Q_RATE] = "items_per_second",
-    [Q_PREPARE] = "prepare_ns",
-    [Q_SCAN_ITEMS] = "scan_items",
-    [Q_BYTES] = "bytes",
-    [Q_P50] = "p50_ns",
-    [Q_P99] = "p99_ns",
-    [Q_P999] = "p999_ns",
-    [Q_FAIRNESS] = "fairness",
-    [Q_OVERLAP] = "overlap",
-    [Q_OVERSUBSCRIBED] = "oversubscribed",
-    [Q_CYCLES] = "cycles",
-    [Q_INSTRUCTIONS] = "instructions",
-    [Q_BRANCH_MISSES] = "branch_misses",
-    [Q_CACHE_MISSES] = "cache_misses",
-    [Q_BANDWIDTH] = "bytes_per_second",
-    [Q_SCAN_RATE] = "scans_per_second",
+    [Q_PREPARE] = METRIC_PREPARE_NS,
+    [Q_SCAN_ITEMS] = METRIC_SCAN_ITEMS,
+    [Q_BYTES] = METRIC_BYTES,
+    [Q_P50] = METRIC_P50_NS,
+    [Q_P99] = METRIC_P99_NS,
+    [Q_P999] = METRIC_P999_NS,
+    [Q_FAIRNESS] = METRIC_FAIRNESS,
+    [Q_OVERLAP] = METRIC_OVERLAP,
+    [Q_OVERSUBSCRIBED] = METRIC_OVERSUBSCRIBED,
+    [Q_CYCLES] = METRIC_CYCLES,
+    [Q_INSTRUCTIONS] = METRIC_INSTRUCTIONS,
+    [Q_BRANCH_MISSES] = METRIC_BRANCH_MISSES,
+    [Q_CACHE_MISSES] = METRIC_CACHE_MISSES,
+    [Q_BANDWIDTH] = METRIC_BYTES_PER_SECOND,
+    [Q_SCAN_RATE] = METRIC_SCANS_PER_SECOND,
 };
 
 /* A row before it has its place. Suites and cases keep the order in which the file first names them. */
@@ -187,7 +188,7 @@ static void settle_row(struct run *run, struct row *row)
         for (size_t i = 0; i < row->count; i++)
             if (!isnan(row->repetitions[i].values[q]))
                 values[count++] = row->repetitions[i].values[q];
-        row->median[q] = count == 0 ? NAN : sample_quantile(sample_sorted(values, count), 0.5);
+        row->median[q] = count == 0 ? NAN : median_of(values, count);
     }
 }
 

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "report/result.h"
 #include "report/run.h"
 #include "report/text.h"
+#include "result/result.h"
 
 #define LOADERS_MAX 4
 #define TITLE_COLUMNS 48

@@ -12,13 +12,6 @@
 #define RANK_TEST_MAX 30
 #define RANK_SUM_MAX (RANK_TEST_MAX * (RANK_TEST_MAX + 1) / 2)
 
-int compare_doubles(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 struct sample_set sample_sorted(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, compare_doubles);
@@ -27,10 +20,7 @@ struct sample_set sample_sorted(double *values, size_t count)
 
 double sample_quantile(struct sample_set sample, double share)
 {
-    const double place = share * (double)(sample.count - 1);
-    const double below = sample.values[(size_t)floor(place)], above = sample.values[(size_t)ceil(place)];
-
-    return below + (above - below) * (place - floor(place));
+    return quantile_of_sorted(sample.values, sample.count, share);
 }
 
 /* P(T > t) for Student's t, by the finite series that whole degrees of freedom allow. */

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/quantile.h"
+
 /* A ratio within this of 1 is no difference. */
 #define RATIO_MARGIN 0.03
 
@@ -30,7 +32,6 @@ enum verdict {
     VERDICT_COUNT,
 };
 
-int compare_doubles(const void *left, const void *right);
 /* Sorts in place. */
 struct sample_set sample_sorted(double *values, size_t count);
 double sample_quantile(struct sample_set sample, double share);

@@ -144,3 +144,34 @@ void summary_write(struct document *doc, const struct run *run)
     document_heading(doc, 2, "Findings");
     summary_findings(doc, run);
 }
+
+void summary_print(struct result *result, FILE *out)
+{
+    struct document doc = {.out = out, .format = FORMAT_TEXT};
+    struct error err;
+    struct run run;
+
+    if (run_from_json(&run, result_context(result), result_rows(result), &err))
+        summary_write(&doc, &run);
+    else
+        document_paragraph(&doc, "No table can be made: %s", err.message);
+    run_free(&run);
+    document_finish(&doc);
+}
+
+bool summary_add_break_even(struct result *result, struct error *err)
+{
+    struct run run;
+    const bool done = run_from_json(&run, result_context(result), result_rows(result), err);
+
+    for (size_t i = 0; done && i < json_array_size(result_rows(result)); i++) {
+        json_t *entry = json_array_get(result_rows(result), i);
+        const struct row *row = run_row(&run, json_string_value(json_object_get(entry, "name")));
+        const double lookups = break_even(case_contest(row->of, row->threads)->baseline, row);
+
+        if (lookups < 0x1p53)
+            json_object_set_new(entry, "break_even_lookups", allocated(json_integer((json_int_t)lookups)));
+    }
+    run_free(&run);
+    return done;
+}

@@ -3,6 +3,12 @@
 
 #include "report/document.h"
 #include "report/run.h"
+#include "result/result.h"
+
+/* Adds "break_even_lookups" to the rows of a finished run, which takes the medians of all repetitions. */
+bool summary_add_break_even(struct result *result, struct error *err);
+/* The tables, the warnings and the findings, in plain text at most 100 columns wide. */
+void summary_print(struct result *result, FILE *out);
 
 /* All of the parts below, as a run prints them. */
 void summary_write(struct document *doc, const struct run *run);

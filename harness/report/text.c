@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "result/schema.h"
+
 #define TEXT_COLUMNS_MAX 1000
 
 PRINTF_LIKE(1, 2) static struct brief briefly(const char *format, ...)
@@ -129,42 +131,21 @@ bool ends_with(const char *text, const char *suffix)
     return strlen(text) >= strlen(suffix) && same_text(text + strlen(text) - strlen(suffix), suffix);
 }
 
-json_t *text_to_json(const char *bytes)
-{
-    json_t *string = json_string(bytes);
-
-    if (string == NULL) {
-        char *ascii = allocated(strdup(bytes));
-
-        for (char *c = ascii; *c != '\0'; c++)
-            if ((unsigned char)*c > 0x7f)
-                *c = '?';
-        string = allocated(json_string(ascii));
-        free(ascii);
-    }
-    return string;
-}
-
 const char *text_of(struct pool *pool, const json_t *string)
 {
     if (!json_is_string(string))
         return "";
     const char *whole = json_string_value(string);
     const size_t length = text_prefix(whole, TEXT_COLUMNS_MAX);
-    unsigned char *text = memcpy(pool_array(pool, length + 1, 1), whole, length);
+    char *text = memcpy(pool_array(pool, length + 1, 1), whole, length);
 
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] < ' ' || text[i] == 0x7f)
-            text[i] = ' ';
-        else if (text[i] == 0xc2 && text[i + 1] < 0xa0) /* U+0080 to U+009F, which terminals obey too */
-            text[i] = text[i + 1] = ' ';
-    }
-    return (const char *)text;
+    text_blank_controls(text);
+    return text;
 }
 
 const char *text_clean(struct pool *pool, const char *bytes)
 {
-    json_t *string = text_to_json(bytes);
+    json_t *string = allocated(text_to_json(bytes));
     const char *text = text_of(pool, string);
 
     json_decref(string);

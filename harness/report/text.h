@@ -28,9 +28,6 @@ bool same_text(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 
-/* A JSON string of any bytes: if they are not UTF-8, those outside ASCII become '?'. */
-json_t *text_to_json(const char *bytes);
-
 /* A copy in UTF-8 with spaces for control characters, and of bounded length. */
 const char *text_clean(struct pool *pool, const char *bytes);
 /* Likewise of a JSON string; empty for any other value. */

@@ -4,7 +4,7 @@
 
 #include "commit.h"
 #include "measure/clock.h"
-#include "report/text.h"
+#include "result/schema.h"
 
 static json_t *known_text(const char *text)
 {

@@ -10,7 +10,7 @@
 #include "common/interrupt.h"
 #include "common/progress.h"
 #include "measure/quota.h"
-#include "report/result.h"
+#include "report/summary.h"
 #include "run/context.h"
 #include "run/warnings.h"
 
@@ -141,7 +141,8 @@ static bool save(struct recorder *recorder, bool partial, struct error *err)
 
     json_object_set_new(context, "partial", json_boolean(partial));
     conditions_report(&recorder->conditions, recorder->plan->placement.count, context);
-    return result_save(recorder->result, recorder->path, err);
+    return summary_add_break_even(recorder->result, err) &&
+           result_save(recorder->result, recorder->path, err);
 }
 
 static bool carry_out(struct recorder *recorder, const struct run_method *method, struct error *err)
@@ -154,7 +155,7 @@ static bool carry_out(struct recorder *recorder, const struct run_method *method
     /* Saving came first, so a reader that has gone away costs nothing. */
     interrupts_release();
     if (has_result) {
-        result_print(recorder->result, stdout);
+        summary_print(recorder->result, stdout);
         fflush(stdout);
     }
     if (partial && !has_result)

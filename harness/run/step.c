@@ -54,8 +54,9 @@ static size_t name_rows(const struct step *step, unsigned repetition, struct mea
         struct measurement *row = &rows[i];
 
         *row = (struct measurement){
-            .info = step->bench.info, .threads = step->threads, .repetition = repetition};
+            .info = step->bench.info, .role = id.role, .threads = step->threads, .repetition = repetition};
         snprintf(row->kernel, sizeof row->kernel, "%s", id.name);
+        snprintf(row->algorithm, sizeof row->algorithm, "%s", kernel_algorithm(id));
         if (step->skipped[0] != '\0')
             skip(row, step->skipped);
         else if (!isa_available(id.isa))

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "measure/measurement.h"
 #include "measure/team.h"
+#include "result/measurement.h"
 #include "simd/kernel_id.h"
 #include "workloads/source.h"
 

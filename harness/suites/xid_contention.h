@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "measure/measurement.h"
 #include "measure/team.h"
+#include "result/measurement.h"
 
 struct contention_job {
     void *context;

@@ -1,8 +1,8 @@
 add_unit_test(statistics SOURCES statistics_test.c LIBRARIES report)
-add_unit_test(result SOURCES result_test.c LIBRARIES report timing)
+add_unit_test(result SOURCES result_test.c LIBRARIES report)
 
 add_executable(made_up made_up.c)
-target_link_libraries(made_up PRIVATE report timing)
+target_link_libraries(made_up PRIVATE report)
 
 add_script_test(result_files files.sh)
 add_script_test(compare compare.sh)

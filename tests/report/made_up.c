@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "noise.h"
-#include "report/result.h"
+#include "report/summary.h"
 
 #define REPETITIONS 9
 
@@ -187,9 +187,9 @@ int main(int argc, char **argv)
     add_memory_sweeps(&host);
     add_threads(&host);
 
-    const bool saved = result_save(host.result, argv[1], &err);
+    const bool saved = summary_add_break_even(host.result, &err) && result_save(host.result, argv[1], &err);
     if (saved)
-        result_print(host.result, stdout);
+        summary_print(host.result, stdout);
     else
         fprintf(stderr, "%s\n", err.message);
     result_free(host.result);

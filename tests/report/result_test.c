@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/result.h"
 #include "report/run.h"
+#include "report/summary.h"
 #include "unit.h"
 
 #define REPETITIONS 9
@@ -53,7 +53,7 @@ static const char *printed(struct result *result)
     FILE *out = fmemopen(text, sizeof text, "w");
     size_t length = 0;
 
-    result_print(result, out);
+    summary_print(result, out);
     fclose(out);
     result_free(result);
     for (const char *c = text; *c != '\0'; c++) {

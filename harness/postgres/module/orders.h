@@ -8,7 +8,7 @@
 
 static inline struct kernel_id kernel_beside_server(struct kernel_id (*family)(size_t), size_t index)
 {
-    return index == SERVER_KERNEL ? (struct kernel_id)KERNEL_ID(ROLE_RIVAL, "postgres") : family(index - 1);
+    return index == SERVER_KERNEL ? (struct kernel_id)KERNEL_ID(ROLE_SERVER, "postgres") : family(index - 1);
 }
 
 /* On the server's row: nanoseconds a row in a whole query over the same pages. */

@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "common/interrupt.h"
+#include "common/quantile.h"
 #include "postgres/versus/backend.h"
 #include "postgres/versus/cases.h"
 #include "postgres/versus/transactions.h"
-#include "report/result.h"
+#include "result/result.h"
 #include "run/run.h"
 
 #define SERVER_SLRU_BUFFERS 128u /* what every release gives clog, with the script's shared_buffers */
@@ -77,8 +78,8 @@ static void print_query_share(struct versus *versus)
 {
     if (versus->noted == 0)
         return;
-    const double check_ns = middle_value(versus->check_ns, versus->noted);
-    const double query_ns = middle_value(versus->query_ns, versus->noted);
+    const double check_ns = median_of(versus->check_ns, versus->noted);
+    const double query_ns = median_of(versus->query_ns, versus->noted);
 
     printf("\nA plain filtered count over page/bulk-hinted takes the server %.1f ns a row. The visibility "
            "check is\n%.1f ns of that, so no kernel could save more than %.0f%% of the query.\n",

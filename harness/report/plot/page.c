@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/replace.h"
 #include "embedded.h"
-#include "report/file.h"
 #include "report/plot/figure.h"
 #include "report/summary.h"
 

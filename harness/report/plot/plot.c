@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "report/file.h"
+#include "common/replace.h"
 #include "report/plot/figure.h"
 
 /* With more runs than this, each gets its leading figures only. */

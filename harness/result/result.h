@@ -2,12 +2,9 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdio.h>
 
 #include "base/error.h"
-#include "measure/measurement.h"
-
-#define RESULT_FORMAT_VERSION 1
+#include "result/schema.h"
 
 struct result;
 
@@ -17,6 +14,8 @@ void result_free(struct result *result);
 
 /* Borrowed; the caller may go on adding keys until it saves. */
 json_t *result_context(struct result *result);
+/* Borrowed likewise: the timed rows, an entry for each repetition. */
+json_t *result_rows(struct result *result);
 
 bool result_add(struct result *result, const struct measurement *measurement, struct error *err);
 
@@ -24,7 +23,4 @@ bool result_add(struct result *result, const struct measurement *measurement, st
 bool result_check_path(const char *path, struct error *err);
 
 /* Replaces the file in one step, so a failure or a kill leaves an earlier one whole. */
-bool result_save(struct result *result, const char *path, struct error *err);
-
-/* The table, the warnings and the findings, in plain text at most 100 columns wide. */
-void result_print(struct result *result, FILE *out);
+bool result_save(const struct result *result, const char *path, struct error *err);

@@ -1,8 +1,7 @@
-#include "measure/measurement.h"
+#include "result/measurement.h"
 
 #include <assert.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static unsigned metric_index(const struct sample *sample, const char *name)
@@ -33,17 +32,4 @@ const struct metric *sample_metric(const struct sample *sample, const char *name
     const unsigned i = metric_index(sample, name);
 
     return i < sample->metric_count ? &sample->metrics[i] : NULL;
-}
-
-static int by_value(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
-double middle_value(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, by_value);
-    return values[count / 2];
 }

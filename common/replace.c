@@ -1,4 +1,4 @@
-#include "report/file.h"
+#include "common/replace.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -6,44 +6,43 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/pool.h"
+#include "common/file.h"
 
 #define LINKS_MAX 40
 
 struct destination {
-    struct pool pool;
-    const char *target;
-    const char *draft; /* beside the target; NULL if that is written in place */
+    struct path target;
+    struct path draft; /* beside the target; empty if that is written in place */
     bool exists;
     struct stat status;
 };
 
-static const char *beside(struct pool *pool, const char *path, const char *name)
+static struct path beside(const char *path, const char *name)
 {
     const char *slash = strrchr(path, '/');
+    const int directory = slash == NULL || name[0] == '/' ? 0 : (int)(slash + 1 - path);
+    struct path joined;
 
-    if (slash == NULL || name[0] == '/')
-        return pool_printf(pool, "%s", name);
-    return pool_printf(pool, "%.*s/%s", (int)(slash - path), path, name);
+    snprintf(joined.text, sizeof joined.text, "%.*s%s", directory, path, name);
+    return joined;
 }
 
 /* Unlike realpath(), this follows a link to a file that does not exist yet. */
-static const char *follow_links(struct pool *pool, const char *path)
+static void follow_links(struct path *path)
 {
     char link[PATH_MAX];
     ssize_t length;
 
-    for (int i = 0; i < LINKS_MAX && (length = readlink(path, link, sizeof link - 1)) > 0; i++) {
+    for (int i = 0; i < LINKS_MAX && (length = readlink(path->text, link, sizeof link - 1)) > 0; i++) {
         link[length] = '\0';
-        path = beside(pool, path, link);
+        *path = beside(path->text, link);
     }
-    return path;
 }
 
 /* These three leave the cause of a failure in errno. */
 static bool find_destination(struct destination *to, const char *path)
 {
-    *to = (struct destination){.target = path};
+    *to = (struct destination){.target = beside("", path)};
     to->exists = stat(path, &to->status) == 0;
     if (to->exists ? access(path, W_OK) != 0 : errno != ENOENT || path[0] == '\0')
         return false;
@@ -55,10 +54,13 @@ static bool find_destination(struct destination *to, const char *path)
         return true;
 
     uint64_t unique;
+    char name[32];
+
     if (getentropy(&unique, sizeof unique) != 0)
         return false;
-    to->target = follow_links(&to->pool, path);
-    to->draft = beside(&to->pool, to->target, pool_printf(&to->pool, ".visbench-%jx", (uintmax_t)unique));
+    snprintf(name, sizeof name, ".visbench-%jx", (uintmax_t)unique);
+    follow_links(&to->target);
+    to->draft = beside(to->target.text, name);
     return true;
 }
 
@@ -73,11 +75,11 @@ static bool write_and_close(FILE *out, bool sync, file_writer_fn *writer, const 
 
 static bool write_destination(const struct destination *to, file_writer_fn *writer, const void *subject)
 {
-    if (to->draft == NULL)
-        return write_and_close(fopen(to->target, "we"), false, writer, subject);
-    return write_and_close(fopen(to->draft, "wxe"), true, writer, subject) &&
-           (!to->exists || chmod(to->draft, to->status.st_mode & ACCESSPERMS) == 0) &&
-           rename(to->draft, to->target) == 0;
+    if (to->draft.text[0] == '\0')
+        return write_and_close(fopen(to->target.text, "we"), false, writer, subject);
+    return write_and_close(fopen(to->draft.text, "wxe"), true, writer, subject) &&
+           (!to->exists || chmod(to->draft.text, to->status.st_mode & ACCESSPERMS) == 0) &&
+           rename(to->draft.text, to->target.text) == 0;
 }
 
 static bool finish(struct destination *to, bool done, const char *path, enum error_kind kind,
@@ -85,9 +87,8 @@ static bool finish(struct destination *to, bool done, const char *path, enum err
 {
     if (!done)
         error_format(err, kind, "cannot write %s: %s", path, strerror(errno));
-    if (to->draft != NULL)
-        unlink(to->draft);
-    pool_free(&to->pool);
+    if (to->draft.text[0] != '\0')
+        unlink(to->draft.text);
     return done;
 }
 
@@ -108,8 +109,9 @@ static void write_probe(FILE *out, __attribute__((unused)) const void *subject)
 bool file_check_replace(const char *path, struct error *err)
 {
     struct destination to;
-    const bool done = find_destination(&to, path) &&
-                      (to.draft == NULL || write_and_close(fopen(to.draft, "wxe"), false, write_probe, NULL));
+    const bool done =
+        find_destination(&to, path) &&
+        (to.draft.text[0] == '\0' || write_and_close(fopen(to.draft.text, "wxe"), false, write_probe, NULL));
 
     return finish(&to, done, path, ERROR_INPUT, err);
 }

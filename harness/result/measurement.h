@@ -5,7 +5,28 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/kernel_role.h"
+
 #define SAMPLE_METRICS_MAX 24
+
+/* The metrics that something reads back by name. docs/results.md describes each. */
+#define METRIC_PREPARE_NS "prepare_ns"
+#define METRIC_SCAN_ITEMS "scan_items"
+#define METRIC_BYTES "bytes"
+#define METRIC_P50_NS "p50_ns"
+#define METRIC_P99_NS "p99_ns"
+#define METRIC_P999_NS "p999_ns"
+#define METRIC_FAIRNESS "fairness"
+#define METRIC_OVERLAP "overlap"
+#define METRIC_OVERSUBSCRIBED "oversubscribed"
+#define METRIC_CYCLES "cycles"
+#define METRIC_INSTRUCTIONS "instructions"
+#define METRIC_BRANCH_MISSES "branch_misses"
+#define METRIC_CACHE_MISSES "cache_misses"
+#define METRIC_BYTES_PER_SECOND "bytes_per_second"
+#define METRIC_SCANS_PER_SECOND "scans_per_second"
+#define METRIC_PROBE_BEFORE_NS "probe_before_ns"
+#define METRIC_PROBE_AFTER_NS "probe_after_ns"
 
 /* A further figure, saved under its name in the result's row. */
 struct metric {
@@ -28,9 +49,6 @@ void sample_set_metric(struct sample *sample, const char *name, double value);
 /* NULL if the sample has none of that name. */
 const struct metric *sample_metric(const struct sample *sample, const char *name);
 
-/* Sorts the values, of which there is at least one, and returns the middle one: the higher, if two. */
-double middle_value(double *values, size_t count);
-
 /* Cases with one sweep name differ only in x, and in y if that is named. Axis names carry their unit. */
 struct sweep_point {
     char name[32]; /* empty for a case in no sweep */
@@ -44,7 +62,7 @@ struct case_info {
     char suite[16];
     char name[96];   /* without the suite, and with no slash */
     char input[200]; /* the input, in words */
-    bool headline;   /* has a speed target, and leads tables */
+    bool headline;   /* leads tables and figures */
     struct sweep_point sweep;
 };
 
@@ -53,6 +71,8 @@ struct measurement {
     struct case_info info;
     uint64_t input_hash; /* equal only for the same work, on any host */
     char kernel[40];
+    char algorithm[40]; /* what the kernel's builds have in common */
+    enum kernel_role role;
     unsigned threads;
     unsigned repetition; /* rows with the same number took turns in one process, so they pair up */
     char skipped[160];   /* why the row has no sample; empty if it has one */

@@ -1,0 +1,7 @@
+# The plain structs need libc alone, so that the server module can link them.
+add_library(measurement STATIC measurement.c)
+export_headers(measurement .)
+target_link_libraries(measurement PUBLIC common)
+
+add_library(result STATIC result.c schema.c)
+target_link_libraries(result PUBLIC measurement PkgConfig::JANSSON m)

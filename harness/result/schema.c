@@ -1,0 +1,40 @@
+#include "result/schema.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *role_name(enum kernel_role role)
+{
+    static const char *const names[ROLE_COUNT] = {
+        [ROLE_RIVAL] = "rival",     [ROLE_REFERENCE] = "reference", [ROLE_MODEL] = "model",
+        [ROLE_SERVER] = "server",   [ROLE_CHOICE] = "choice",       [ROLE_INTERFACE] = "interface",
+        [ROLE_CEILING] = "ceiling",
+    };
+
+    return names[role];
+}
+
+json_t *text_to_json(const char *bytes)
+{
+    json_t *string = json_string(bytes);
+    char *ascii = string == NULL ? strdup(bytes) : NULL;
+
+    if (ascii != NULL) {
+        for (char *c = ascii; *c != '\0'; c++)
+            if ((unsigned char)*c > 0x7f)
+                *c = '?';
+        string = json_string(ascii);
+        free(ascii);
+    }
+    return string;
+}
+
+void text_blank_controls(char *text)
+{
+    for (unsigned char *c = (unsigned char *)text; *c != '\0'; c++) {
+        if (*c < ' ' || *c == 0x7f)
+            *c = ' ';
+        else if (*c == 0xc2 && c[1] < 0xa0) /* U+0080 to U+009F */
+            c[0] = c[1] = ' ';
+    }
+}
