@@ -50,19 +50,17 @@ struct input {
     struct bank *bank;
 };
 
-static struct xact_kernel manager_at(size_t index)
+static const struct xact_kernel *manager_at(size_t index)
 {
-    for (size_t i = 0;; i++) {
-        const struct xact_kernel kernel = xact_kernel_at(i);
-
-        if (kernel.id.name == NULL || (kernel.design->lists_xids && index-- == 0))
-            return kernel;
-    }
+    for (size_t i = 0; i < xact_kernel_count; i++)
+        if (xact_kernel_design(xact_kernels[i])->lists_xids && index-- == 0)
+            return xact_kernels[i];
+    return NULL;
 }
 
 static struct kernel_id kernel_id_at(size_t index)
 {
-    return manager_at(index).id;
+    return manager_at(index) != NULL ? manager_at(index)->id : (struct kernel_id){0};
 }
 
 static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
@@ -125,7 +123,7 @@ static bool take_sample(void *context, size_t index, uint64_t duration_ns, struc
     const struct contention_job job = {.context = input, .work = work, .first_bystander = input->writers};
     double scan_rate;
 
-    input->rules.design = manager_at(index).design;
+    input->rules.design = xact_kernel_design(manager_at(index));
     input->bank = bank_open(&input->rules, err);
     if (input->bank == NULL)
         return false;
@@ -145,7 +143,7 @@ static enum check_outcome check(void *context, size_t index, struct error *err)
 {
     const struct input *input = context;
 
-    return check_manager(manager_at(index).design, input->team, input->rules.seed, err) &&
+    return check_manager(xact_kernel_design(manager_at(index)), input->team, input->rules.seed, err) &&
                    take_sample(context, index, CHECK_NS, &(struct sample){0}, err)
                ? CHECK_AGREES
                : CHECK_FAILED;

@@ -78,7 +78,7 @@ static bool furnish(struct bank *bank, struct error *err)
     if (bank->manager == NULL)
         return false;
     bank->logs.complete = true;
-    bank->logs.clog = xact_log_stretch(&bank->manager->log, FIRST_XID);
+    bank->logs.clog = xact_log_as_clog(&bank->manager->log, FIRST_XID);
     bank->page_count = pages_for(bank->rules.connections);
     bank->pages = aligned_alloc(CACHE_ALIGN, bank->page_count * sizeof *bank->pages);
     if (bank->pages == NULL)

@@ -85,7 +85,7 @@ struct input {
 
 static struct kernel_id kernel_id_at(size_t index)
 {
-    return xact_kernel_at(index).id;
+    return index < xact_kernel_count ? xact_kernels[index]->id : (struct kernel_id){0};
 }
 
 static size_t count_kernels(void)
@@ -176,9 +176,10 @@ static void *open_input(const struct bench_case *bench, const struct suite_optio
 static enum check_outcome check(void *context, size_t index, struct error *err)
 {
     const struct input *input = context;
-    const struct xact_kernel kernel = xact_kernel_at(index);
+    const struct xact_kernel *kernel = xact_kernels[index];
 
-    return kernel.id.role == ROLE_CEILING || check_manager(kernel.design, input->team, input->seed, err)
+    return kernel->id.role == ROLE_CEILING ||
+                   check_manager(xact_kernel_design(kernel), input->team, input->seed, err)
                ? CHECK_AGREES
                : CHECK_FAILED;
 }
@@ -191,8 +192,8 @@ static bool take_sample(void *context, size_t index, uint64_t duration_ns, struc
     double listed;
 
     if (*load == NULL)
-        *load = xid_load_create(xact_kernel_at(index).design, &input->recipe, input->team->size, input->seed,
-                                err);
+        *load = xid_load_create(xact_kernel_design(xact_kernels[index]), &input->recipe, input->team->size,
+                                input->seed, err);
     const struct contention_job job = {.context = *load, .work = xid_load_work, .think_ns = input->think_ns};
 
     if (*load == NULL || !contention_time(input->team, &job, duration_ns, sample, NULL, err))

@@ -1,6 +1,6 @@
 #include "suites/xid_check.h"
 
-#include "xid/history.h"
+#include "history/history.h"
 
 #define TRANSACTIONS 128u
 #define TRANSACTIONS_A_PLAYER_MIN 2u
@@ -15,7 +15,7 @@ bool check_manager(const struct xact_design *design, struct team *team, uint64_t
 
     if (history == NULL)
         return false;
-    team->run(team, history_play, history);
+    team->run(team, history_run, history);
     const bool sound = history_verify(history, err);
 
     history_free(history);

@@ -17,7 +17,7 @@
 #define QUEUE_LOCKED (1u << 28)
 #define WAKING (1u << 29)
 #define WAITERS (1u << 30)
-#define STAND_BACK_SPINS 8u
+#define BACK_OFF_SPINS 8u
 
 /* Lives on the waiting thread's stack. */
 struct lwlock_waiter {
@@ -48,9 +48,9 @@ ALWAYS_INLINE bool attempt(struct lwlock *lock, enum lwlock_mode mode)
  * in which the winner runs on with warm lines. Without this pause two threads would fall into step and trade
  * every line on every operation, and the model would be slower than the server.
  */
-static void stand_back(void)
+static void back_off(void)
 {
-    for (unsigned spins = 0; spins < STAND_BACK_SPINS;)
+    for (unsigned spins = 0; spins < BACK_OFF_SPINS;)
         spin_wait(&spins);
 }
 
@@ -151,7 +151,7 @@ NEVER_INLINE static void acquire_slowly(struct lwlock *lock, enum lwlock_mode mo
     struct lwlock_waiter self = {.mode = mode};
     bool acquired = false;
 
-    stand_back();
+    back_off();
     sem_init(&self.wake, 0, 0);
     while (!acquired) {
         RACE_POINT();

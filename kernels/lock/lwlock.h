@@ -5,13 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "lock/build.h"
-
-#define lwlock_acquire THIS_BUILD(lwlock_acquire)
-#define lwlock_try THIS_BUILD(lwlock_try)
-#define lwlock_release THIS_BUILD(lwlock_release)
-#define lwlock_join_group THIS_BUILD(lwlock_join_group)
-
 struct lwlock_waiter;
 
 /* All zero is a free lock. */

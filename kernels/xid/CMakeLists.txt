@@ -1,30 +1,30 @@
-# add_xid_managers(NAME [DEFINITION...]) builds the transaction managers and the history checker.
+# add_atomics_build(MANAGERS SUFFIX FLAG...) compiles the designs and the LWLock again with other flags, then
+# appends _SUFFIX to every symbol that this copy defines, so that one program can link several copies.
+function(add_atomics_build managers suffix)
+  set(copy ${managers}_${suffix})
+  get_target_property(designs ${managers} SOURCES)
+  list(FILTER designs EXCLUDE REGEX "/(log|manager|table)\\.c$")
+  add_library(${copy} STATIC ${designs} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../lock/lwlock.c)
+  target_compile_options(${copy} PRIVATE ${ARGN} -fno-lto) # objcopy cannot rename in LTO objects
+  target_link_libraries(${copy} PRIVATE ${managers})
+  target_link_libraries(${managers} PRIVATE ${copy})
+  add_custom_command(TARGET ${copy} POST_BUILD VERBATIM
+    COMMAND ${CMAKE_NM} -gP --defined-only $<TARGET_FILE_NAME:${copy}>
+            | sed -n "s/^\\([^ ]*\\) .*/\\1 \\1_${suffix}/p" > ${copy}.symbols
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${copy}.symbols $<TARGET_FILE_NAME:${copy}>)
+endfunction()
+
+# add_xid_managers(NAME [OPTION...]) builds the transaction managers. Tests make copies with other options.
 function(add_xid_managers name)
-  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  file(GLOB designs CONFIGURE_DEPENDS ${here}/*.c)
-  set(shared ${designs})
-  list(FILTER shared INCLUDE REGEX "/(history_[a-z]+|log|manager|table)\\.c$")
-  list(REMOVE_ITEM designs ${shared})
-
-  add_library(${name} STATIC ${shared})
-  export_headers(${name} ${here})
-  target_compile_definitions(${name} PUBLIC ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.c)
+  add_library(${name} STATIC ${sources})
+  export_headers(${name} ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  target_compile_options(${name} PUBLIC ${ARGN})
   target_link_libraries(${name} PUBLIC kernels)
-
-  set(builds base)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-    list(APPEND builds lse)
-    set(flags_base -march=armv8-a -mno-outline-atomics)
-    set(flags_lse -march=armv8-a+lse)
+    add_atomics_build(${name} llsc -march=armv8-a -mno-outline-atomics)
+    add_atomics_build(${name} lse -march=armv8-a+lse)
   endif()
-  # Each build has its own copy of the lock as well, under names of its own.
-  foreach(build IN LISTS builds)
-    add_library(${name}_${build} OBJECT ${designs} ${here}/../lock/lwlock.c)
-    target_compile_definitions(${name}_${build} PRIVATE ${ARGN} BUILD_SUFFIX=${build})
-    target_compile_options(${name}_${build} PRIVATE ${flags_${build}})
-    target_include_directories(${name}_${build} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
-    target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_${build}>)
-  endforeach()
 endfunction()
 
 add_xid_managers(xid_managers)

@@ -2,8 +2,8 @@
 
 #include "lock/asymmetric.h"
 
-#define XIDS_A_LINE 256u /* of clog */
-#define XIDS_A_LINE_PAIR (CACHE_ALIGN * 4u)
+#define XIDS_PER_CACHE_LINE 256u /* of clog */
+#define XIDS_PER_CACHE_ALIGN (CACHE_ALIGN * 4u)
 #define LISTED_XIDS_BUDGET 2048u /* shared by the leases of sessions that take snapshots */
 #define LISTED_LEASE_MIN 16u
 #define FEW_SNAPSHOTS 8u
@@ -30,7 +30,7 @@ void leases_start(struct xact_manager *manager)
 
 static void lock_leases(struct leases *leases)
 {
-    leases_wait_at_gate(leases);
+    leases_wait_while_paused(leases);
     for (unsigned spins = 0; atomic_fetch_or_explicit(&leases->version, 1, memory_order_acquire) & 1;)
         while (load_relaxed(&leases->version) & 1)
             spin_wait(&spins);
@@ -50,7 +50,7 @@ static uint32_t next_size(const struct lease_session *self)
 {
     const unsigned holders = load_relaxed(&leases_of(&self->base)->holder_count);
     const uint64_t settled =
-        min_u64(XIDS_A_LINE, max_u64(LISTED_LEASE_MIN, LISTED_XIDS_BUDGET >> log2_ceil(holders)));
+        min_u64(XIDS_PER_CACHE_LINE, max_u64(LISTED_LEASE_MIN, LISTED_XIDS_BUDGET >> log2_ceil(holders)));
     const uint64_t many = settled * FEW_SNAPSHOTS;
 
     if (load_relaxed(&self->recalled))
@@ -61,12 +61,12 @@ static uint32_t next_size(const struct lease_session *self)
 }
 
 /* With the lock held, moves the session's unused part to a new lease. Returns false at the limit. */
-static bool carve(struct lease_session *self, uint32_t wanted)
+static bool grant_lease(struct lease_session *self, uint32_t wanted)
 {
     struct leases *leases = leases_of(&self->base);
     const bool crowded = load_relaxed(&leases->holder_count) >= LARGE_LEASE_HOLDERS;
     const uint64_t size =
-        min_u64(max_u64(wanted, LEASE_XIDS_MIN), crowded ? LEASE_XIDS_SPILL : LEASE_XIDS_MAX);
+        min_u64(max_u64(wanted, LEASE_XIDS_MIN), crowded ? LEASE_XIDS_EXTRA : LEASE_XIDS_MAX);
     const uint64_t limit = load_acquire(&leases->base.log.limit);
     const uint64_t next = load_relaxed(&leases->next);
     /* A lease that the limit cut short may end inside a byte. */
@@ -79,7 +79,8 @@ static bool carve(struct lease_session *self, uint32_t wanted)
     self->size = (uint32_t)size;
     self->snapshots = 0;
     self->next = start;
-    self->end = min_u64(round_up(start + size, min_u64(size, XIDS_A_LINE_PAIR)), min_u64(limit, epoch_end));
+    self->end =
+        min_u64(round_up(start + size, min_u64(size, XIDS_PER_CACHE_ALIGN)), min_u64(limit, epoch_end));
     store_release(&leases->next, self->end);
     RACE_POINT();
     store_release(&self->lease.start, start);
@@ -93,7 +94,7 @@ static void start_lease(struct lease_session *self, bool packed)
     struct leases *leases = leases_of(&self->base);
     const unsigned count = load_relaxed(&leases->holder_count);
 
-    self->fences = self->size < XIDS_A_LINE || !leases->has_heavy_fence;
+    self->fences = self->size < XIDS_PER_CACHE_LINE || !leases->has_heavy_fence;
     self->cursor = packed ? &leases->packed_cursors[self->base.index] : &self->lease.own_cursor;
     store_release(self->cursor, self->next);
     store_release(&self->lease.cursor, self->cursor);
@@ -105,13 +106,13 @@ static void start_lease(struct lease_session *self, bool packed)
     store_release(&leases->holder_count, count + 1);
 }
 
-NEVER_INLINE static uint64_t draw_from_new_lease(struct lease_session *self)
+NEVER_INLINE static uint64_t allocate_from_new_lease(struct lease_session *self)
 {
     struct leases *leases = leases_of(&self->base);
     const bool took_snapshots = self->snapshots > 0;
 
     lock_leases(leases);
-    const bool granted = carve(self, next_size(self));
+    const bool granted = grant_lease(self, next_size(self));
 
     if (granted)
         start_lease(self, took_snapshots);
@@ -121,7 +122,7 @@ NEVER_INLINE static uint64_t draw_from_new_lease(struct lease_session *self)
     return granted ? self->next++ : 0;
 }
 
-uint64_t lease_draw(struct xact_session *session)
+uint64_t lease_allocate(struct xact_session *session)
 {
     struct lease_session *self = (struct lease_session *)session;
 
@@ -132,34 +133,34 @@ uint64_t lease_draw(struct xact_session *session)
         light_fence();
     RACE_POINT();
     if (UNLIKELY(load_relaxed(&self->recalled) || self->next == self->end))
-        return draw_from_new_lease(self);
+        return allocate_from_new_lease(self);
     RACE_POINT();
     return self->next++;
 }
 
 /* A transaction's first and last leases show. Any between them hold only its children, found by parent. */
-NEVER_INLINE static bool spill(struct lease_session *self)
+NEVER_INLINE static bool take_extra_lease(struct lease_session *self)
 {
     struct leases *leases = leases_of(&self->base);
-    const bool spilled_before = self->base.xid < load_relaxed(&self->lease.start);
+    const bool had_extra_lease = self->base.xid < load_relaxed(&self->lease.start);
     const uint64_t earlier_end = self->end;
 
     lock_leases(leases);
-    const bool granted = carve(self, (uint32_t)max_u64(next_size(self), LEASE_XIDS_SPILL));
+    const bool granted = grant_lease(self, (uint32_t)max_u64(next_size(self), LEASE_XIDS_EXTRA));
 
     if (granted)
-        store_release(&self->lease.overflowed, spilled_before);
-    if (granted && !spilled_before)
+        store_release(&self->lease.overflowed, had_extra_lease);
+    if (granted && !had_extra_lease)
         store_release(&self->lease.earlier_end, earlier_end);
     unlock_leases(leases);
     return granted;
 }
 
-uint64_t lease_draw_child(struct xact_session *session, uint64_t parent)
+uint64_t lease_allocate_child(struct xact_session *session, uint64_t parent)
 {
     struct lease_session *self = (struct lease_session *)session;
 
-    if (UNLIKELY(self->next == self->end) && !spill(self))
+    if (UNLIKELY(self->next == self->end) && !take_extra_lease(self))
         return 0;
     xact_log_set_parent(&session->manager->log, self->next, parent);
     return self->next++;
@@ -183,11 +184,11 @@ static bool recall_stale_leases(struct leases *leases, unsigned count)
         const uint64_t cursor = lease_cursor(&holder->lease);
 
         if (load_relaxed(&leases->next) - cursor > lag_max ||
-            (cursor == holder->lease.swept_cursor && !load_relaxed(&holder->busy)))
+            (cursor == holder->lease.cursor_at_reclaim && !load_relaxed(&holder->busy)))
             store_relaxed(&holder->recalled, true);
         /* A lease in use stays anyway, so it is not worth a heavy fence. */
         holder->lease.ending = load_relaxed(&holder->recalled) && !load_relaxed(&holder->busy);
-        holder->lease.swept_cursor = cursor;
+        holder->lease.cursor_at_reclaim = cursor;
         owners_fence &= holder->fences || !holder->lease.ending;
     }
     RACE_POINT();
@@ -195,7 +196,7 @@ static bool recall_stale_leases(struct leases *leases, unsigned count)
     return owners_fence || heavy_fence();
 }
 
-uint64_t leases_sweep(struct xact_manager *manager)
+uint64_t leases_reclaim(struct xact_manager *manager)
 {
     struct leases *leases = (struct leases *)manager;
 
@@ -220,7 +221,7 @@ uint64_t leases_sweep(struct xact_manager *manager)
         store_release(&leases->holders[kept++], holder);
     }
     store_release(&leases->holder_count, kept);
-    store_relaxed(&leases->sweeps, load_relaxed(&leases->sweeps) + 1);
+    store_relaxed(&leases->reclaims, load_relaxed(&leases->reclaims) + 1);
     oldest = full_xid_at_least(oldest);
     store_release(&leases->known_xmin, oldest);
     unlock_leases(leases);

@@ -13,20 +13,12 @@
  */
 #pragma once
 
-#include "lock/build.h"
 #include "lock/race.h"
 #include "xid/manager.h"
 
-#define leases_bytes THIS_BUILD(leases_bytes)
-#define leases_start THIS_BUILD(leases_start)
-#define leases_sweep THIS_BUILD(leases_sweep)
-#define lease_draw THIS_BUILD(lease_draw)
-#define lease_draw_child THIS_BUILD(lease_draw_child)
-#define lease_abort_children THIS_BUILD(lease_abort_children)
-
 #define LEASE_XIDS_MIN 4u        /* one byte of clog */
 #define LEASE_XIDS_MAX 4096u     /* 1 KiB of it; rounding its end can make any lease up to twice its size */
-#define LEASE_XIDS_SPILL 64u     /* the least that a transaction gets when it outgrows a lease */
+#define LEASE_XIDS_EXTRA 64u     /* the least that a transaction gets when it outgrows a lease */
 #define LARGE_LEASE_HOLDERS 512u /* further holders get no more than a spill, which bounds a snapshot */
 #define LEASE_LAG_MAX 65536u     /* with few holders, a sweep ends any lease further behind */
 
@@ -38,8 +30,8 @@ struct lease {
     _Atomic uint64_t earlier_end; /* a transaction that began before start also has [cursor, earlier_end) */
     _Atomic bool overflowed;      /* and, if this is set, sub-XIDs between earlier_end and start */
     _Atomic uint64_t own_cursor;
-    uint64_t swept_cursor; /* as the last sweep saw it */
-    bool ending;           /* the sweep under way means to take it back */
+    uint64_t cursor_at_reclaim; /* as the last sweep saw it */
+    bool ending;                /* the sweep under way means to take it back */
 };
 
 struct lease_session {
@@ -54,7 +46,7 @@ struct lease_session {
     _Atomic uint64_t *cursor;
     uint64_t snapshots;   /* that listed XIDs, since the last lease */
     uint64_t lease_reads; /* by its snapshots, since it last thought of sweeping */
-    uint64_t sweeps_seen;
+    uint64_t reclaims_seen;
     _Alignas(CACHE_ALIGN) struct lease lease;
 };
 
@@ -63,14 +55,14 @@ struct leases {
     bool has_heavy_fence;
     /* By session. Holders that read each other's cursors keep them here, so that fewer lines change hands. */
     _Atomic uint64_t *packed_cursors;
-    _Alignas(CACHE_ALIGN) _Atomic unsigned gate; /* snapshots that have asked for quiet */
+    _Alignas(CACHE_ALIGN) _Atomic unsigned pause_requests; /* snapshots that have asked for quiet */
 
-    _Alignas(CACHE_ALIGN) _Atomic uint64_t last_commit; /* for lease-csn */
+    _Alignas(CACHE_ALIGN) _Atomic uint64_t last_csn; /* for lease-csn */
 
     /* The lock is a sequence lock: odd while held. What it guards is stored with release order. */
     _Alignas(CACHE_ALIGN) _Atomic uint64_t version;
     _Atomic uint64_t next;
-    _Atomic uint64_t sweeps;
+    _Atomic uint64_t reclaims;
     _Atomic uint64_t known_xmin; /* what the last sweep returned */
     _Atomic unsigned holder_count;
     struct lease_session *_Atomic holders[];
@@ -86,9 +78,9 @@ static inline uint64_t lease_cursor(const struct lease *lease)
     return load_acquire(load_acquire(&lease->cursor));
 }
 
-static inline void leases_wait_at_gate(const struct leases *leases)
+static inline void leases_wait_while_paused(const struct leases *leases)
 {
-    for (unsigned spins = 0; UNLIKELY(load_relaxed(&leases->gate) != 0);)
+    for (unsigned spins = 0; UNLIKELY(load_relaxed(&leases->pause_requests) != 0);)
         spin_wait(&spins);
 }
 
@@ -121,12 +113,12 @@ ALWAYS_INLINE void lease_leave(struct xact_session *session)
 
 size_t leases_bytes(const struct xact_config *config);
 void leases_start(struct xact_manager *manager);
-uint64_t lease_draw(struct xact_session *session);
-uint64_t lease_draw_child(struct xact_session *session, uint64_t parent);
+uint64_t lease_allocate(struct xact_session *session);
+uint64_t lease_allocate_child(struct xact_session *session, uint64_t parent);
 void lease_abort_children(struct xact_session *session, unsigned first_child);
 
 /*
  * Takes back each idle lease that lags, or has not moved since the last sweep, and recalls busy ones that
  * lag. Returns the oldest XID that still counts as running.
  */
-uint64_t leases_sweep(struct xact_manager *manager);
+uint64_t leases_reclaim(struct xact_manager *manager);

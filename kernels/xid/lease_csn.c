@@ -1,26 +1,26 @@
 /*
  * Leases with commit sequence numbers. A commit draws a number and stamps its XIDs with it; a snapshot is
- * just the last number drawn. The cost moves to lookups, each of which reads the XID's stamp.
+ * just the last number drawn. The cost moves to lookups, each of which reads the XID's csn.
  *
  * Invariant: XIDs are marked as committing before their number is drawn, and lookups wait out the mark.
- * Without it, a snapshot that covers the number would find no stamp at first, and then change its answer.
+ * Without it, a snapshot that covers the number would find no csn at first, and then change its answer.
  */
-#include "xid/designs.h"
 #include "xid/lease.h"
+#include "xid/rivals.h"
 
 /* Numbers are odd once stamped, and are compared modulo 2^32: the log holds far fewer than that. */
-#define STAMP_NONE 0u
-#define STAMP_COMMITTING 2u
-#define NUMBER_STEP 2u
+#define CSN_NONE 0u
+#define CSN_COMMITTING 2u
+#define CSN_STEP 2u
 
-ALWAYS_INLINE void stamp_tree(const struct xact_session *session, uint32_t stamp)
+ALWAYS_INLINE void set_tree_csn(const struct xact_session *session, uint32_t csn)
 {
     const struct xact_log *log = &session->manager->log;
 
     for (unsigned i = 0; i < session->child_count; i++)
-        store_release(&log->stamps[session->children[i] & log->mask], stamp);
+        store_release(&log->csns[session->children[i] & log->mask], csn);
     RACE_POINT();
-    store_release(&log->stamps[session->xid & log->mask], stamp);
+    store_release(&log->csns[session->xid & log->mask], csn);
 }
 
 /* An abort draws no number: it counts as running until xmin passes it, which hides its writes just as well.
@@ -29,11 +29,11 @@ static void end(struct xact_session *session, enum xact_status status)
 {
     lease_record_tree(session, status);
     if (status == XACT_COMMITTED) {
-        stamp_tree(session, STAMP_COMMITTING);
+        set_tree_csn(session, CSN_COMMITTING);
         const uint64_t before =
-            atomic_fetch_add_explicit(&leases_of(session)->last_commit, NUMBER_STEP, memory_order_acq_rel);
+            atomic_fetch_add_explicit(&leases_of(session)->last_csn, CSN_STEP, memory_order_acq_rel);
 
-        stamp_tree(session, (uint32_t)before + 1);
+        set_tree_csn(session, (uint32_t)before + 1);
     }
     lease_leave(session);
 }
@@ -50,32 +50,32 @@ static void take_snapshot(struct xact_session *session, struct xact_snapshot *sn
         store_release(&session->xmin, snapshot->xmin);
         full_fence();
     } while (UNLIKELY(load_relaxed(&leases->known_xmin) != snapshot->xmin));
-    snapshot->stamp[0] = load_acquire(&leases->last_commit);
+    snapshot->taken_at.csn = load_acquire(&leases->last_csn);
 }
 
 static bool counts_running(const struct xact_manager *manager, const struct xact_snapshot *snapshot,
                            uint64_t xid)
 {
-    uint32_t stamp;
+    uint32_t csn;
 
     if (xid < snapshot->xmin)
         return false;
     for (unsigned spins = 0;
-         (stamp = load_acquire(&manager->log.stamps[xid & manager->log.mask])) == STAMP_COMMITTING;)
+         (csn = load_acquire(&manager->log.csns[xid & manager->log.mask])) == CSN_COMMITTING;)
         spin_wait(&spins);
-    return stamp == STAMP_NONE || (int32_t)(stamp - (uint32_t)snapshot->stamp[0]) > 0;
+    return csn == CSN_NONE || (int32_t)(csn - (uint32_t)snapshot->taken_at.csn) > 0;
 }
 
-const struct xact_design THIS_BUILD(xact_lease_csn) = {
-    .uses_stamps = true,
+const struct xact_design xact_lease_csn = {
+    .uses_csns = true,
     .session_bytes = sizeof(struct lease_session),
     .manager_bytes = leases_bytes,
     .start = leases_start,
-    .draw = lease_draw,
-    .draw_child = lease_draw_child,
+    .allocate = lease_allocate,
+    .allocate_child = lease_allocate_child,
     .abort_children = lease_abort_children,
     .end = end,
     .take_snapshot = take_snapshot,
     .counts_running = counts_running,
-    .oldest_running = leases_sweep,
+    .oldest_running = leases_reclaim,
 };

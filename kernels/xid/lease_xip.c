@@ -11,78 +11,78 @@
  */
 #include <string.h>
 
-#include "xid/designs.h"
 #include "xid/lease.h"
+#include "xid/rivals.h"
 
-#define TRIES_BEFORE_GATE 4u
-#define READS_BETWEEN_SWEEPS 2048u
+#define TRIES_BEFORE_PAUSING 4u
+#define READS_BETWEEN_RECLAIMS 2048u
 
 typedef uint32_t four_xids __attribute__((vector_size(16)));
 
-struct run {
+struct xid_range {
     uint64_t start;
     uint64_t end;
 };
 
 /* The first reading: enough to tell whether anything has changed. */
-struct glance {
+struct first_reading {
     uint64_t version;
     uint64_t cursor_sum; /* cursors only grow, so this changes if any does */
     unsigned holder_count;
 };
 
 /* The second reading. */
-struct view {
+struct second_reading {
     uint64_t cursor_sum;
     uint64_t xmin;
     uint64_t xmax;
     bool overflowed;
-    size_t run_count;
-    struct run *runs;
+    size_t range_count;
+    struct xid_range *ranges;
 };
 
-static size_t runs_bytes(const struct xact_config *config)
+static size_t ranges_bytes(const struct xact_config *config)
 {
-    return config->sessions * sizeof(struct run[2]);
+    return config->sessions * sizeof(struct xid_range[2]);
 }
 
-static size_t snapshot_room(const struct xact_config *config)
+static size_t snapshot_bytes(const struct xact_config *config)
 {
     const size_t nominal_xids =
-        min_u64(config->sessions, LARGE_LEASE_HOLDERS) * LEASE_XIDS_MAX + config->sessions * LEASE_XIDS_SPILL;
+        min_u64(config->sessions, LARGE_LEASE_HOLDERS) * LEASE_XIDS_MAX + config->sessions * LEASE_XIDS_EXTRA;
 
     /* A holder shows up to two leases, each under twice its size. */
-    return runs_bytes(config) + 4 * nominal_xids * sizeof(uint32_t) + sizeof(four_xids);
+    return ranges_bytes(config) + 4 * nominal_xids * sizeof(uint32_t) + sizeof(four_xids);
 }
 
 static void end(struct xact_session *session, enum xact_status status)
 {
     lease_record_tree(session, status);
-    leases_wait_at_gate(leases_of(session));
+    leases_wait_while_paused(leases_of(session));
     lease_leave(session);
 }
 
-ALWAYS_INLINE void read_lease(const struct lease *lease, uint64_t next, struct view *view)
+ALWAYS_INLINE void read_lease(const struct lease *lease, uint64_t next, struct second_reading *second)
 {
     const uint64_t cursor = lease_cursor(lease);
-    struct run run = {load_acquire(&lease->start), load_acquire(&lease->end)};
+    struct xid_range range = {load_acquire(&lease->start), load_acquire(&lease->end)};
 
     RACE_POINT();
-    view->cursor_sum += cursor;
-    if (cursor == run.end)
+    second->cursor_sum += cursor;
+    if (cursor == range.end)
         return;
-    view->xmin = min_u64(view->xmin, cursor);
-    if (UNLIKELY(cursor < run.start)) {
-        view->runs[view->run_count++] = (struct run){cursor, load_acquire(&lease->earlier_end)};
-        view->overflowed |= load_acquire(&lease->overflowed);
+    second->xmin = min_u64(second->xmin, cursor);
+    if (UNLIKELY(cursor < range.start)) {
+        second->ranges[second->range_count++] = (struct xid_range){cursor, load_acquire(&lease->earlier_end)};
+        second->overflowed |= load_acquire(&lease->overflowed);
     } else {
-        run.start = cursor;
+        range.start = cursor;
     }
     /* What is left of the newest lease needs no listing. */
-    if (run.end == next)
-        view->xmax = run.start;
+    if (range.end == next)
+        second->xmax = range.start;
     else
-        view->runs[view->run_count++] = run;
+        second->ranges[second->range_count++] = range;
 }
 
 ALWAYS_INLINE const struct lease *lease_at(const struct leases *leases, unsigned index)
@@ -90,64 +90,66 @@ ALWAYS_INLINE const struct lease *lease_at(const struct leases *leases, unsigned
     return &load_acquire(&leases->holders[index])->lease;
 }
 
-ALWAYS_INLINE struct glance glance_at(const struct leases *leases)
+ALWAYS_INLINE struct first_reading read_cursors(const struct leases *leases)
 {
-    struct glance glance = {0};
+    struct first_reading first = {0};
 
-    for (unsigned spins = 0; (glance.version = load_acquire(&leases->version)) & 1;)
+    for (unsigned spins = 0; (first.version = load_acquire(&leases->version)) & 1;)
         spin_wait(&spins);
-    glance.holder_count = load_acquire(&leases->holder_count);
-    for (unsigned i = 0; i < glance.holder_count; i++) {
+    first.holder_count = load_acquire(&leases->holder_count);
+    for (unsigned i = 0; i < first.holder_count; i++) {
         RACE_POINT();
-        glance.cursor_sum += lease_cursor(lease_at(leases, i));
+        first.cursor_sum += lease_cursor(lease_at(leases, i));
     }
-    return glance;
+    return first;
 }
 
-/* Returns whether all is still as the glance found it. If not, the view is garbage. */
-ALWAYS_INLINE bool read_leases(const struct leases *leases, struct glance glance, struct view *view)
+/* Returns whether all is still as the first found it. If not, the second is garbage. */
+ALWAYS_INLINE bool read_leases(const struct leases *leases, struct first_reading first,
+                               struct second_reading *second)
 {
     const uint64_t next = load_acquire(&leases->next);
 
-    *view =
-        (struct view){.xmin = full_xid_at_least(next), .xmax = full_xid_at_least(next), .runs = view->runs};
-    for (unsigned i = 0; i < glance.holder_count; i++)
-        read_lease(lease_at(leases, i), next, view);
-    return view->cursor_sum == glance.cursor_sum && load_acquire(&leases->version) == glance.version;
+    *second = (struct second_reading){
+        .xmin = full_xid_at_least(next), .xmax = full_xid_at_least(next), .ranges = second->ranges};
+    for (unsigned i = 0; i < first.holder_count; i++)
+        read_lease(lease_at(leases, i), next, second);
+    return second->cursor_sum == first.cursor_sum && load_acquire(&leases->version) == first.version;
 }
 
 /* Commits wait while the gate is shut, so a snapshot that they keep spoiling does not starve. */
-NEVER_INLINE static struct glance read_again(struct leases *leases, struct view *view)
+NEVER_INLINE static struct first_reading read_again(struct leases *leases, struct second_reading *second)
 {
     for (unsigned tries = 1;; tries++) {
-        if (tries == TRIES_BEFORE_GATE)
-            atomic_fetch_add_explicit(&leases->gate, 1, memory_order_relaxed);
-        const struct glance glance = glance_at(leases);
+        if (tries == TRIES_BEFORE_PAUSING)
+            atomic_fetch_add_explicit(&leases->pause_requests, 1, memory_order_relaxed);
+        const struct first_reading first = read_cursors(leases);
 
-        if (!read_leases(leases, glance, view))
+        if (!read_leases(leases, first, second))
             continue;
-        if (tries >= TRIES_BEFORE_GATE)
-            atomic_fetch_sub_explicit(&leases->gate, 1, memory_order_relaxed);
-        return glance;
+        if (tries >= TRIES_BEFORE_PAUSING)
+            atomic_fetch_sub_explicit(&leases->pause_requests, 1, memory_order_relaxed);
+        return first;
     }
 }
 
-/* May write up to three entries past the run. Returns its end. */
-static uint32_t *list_run(uint32_t *xip, struct run run)
+/* May write up to three entries past the range. Returns its end. */
+static uint32_t *list_range(uint32_t *xip, struct xid_range range)
 {
-    uint32_t *const past = xip + (run.end - run.start);
+    uint32_t *const past = xip + (range.end - range.start);
 
-    for (four_xids xids = (four_xids){0, 1, 2, 3} + (uint32_t)run.start; xip < past; xip += 4, xids += 4)
+    for (four_xids xids = (four_xids){0, 1, 2, 3} + (uint32_t)range.start; xip < past; xip += 4, xids += 4)
         memcpy(xip, &xids, sizeof xids);
     return past;
 }
 
-ALWAYS_INLINE void list_runs(const struct view *view, bool same_leases, uint32_t *xip, struct snapshot *xids)
+ALWAYS_INLINE void list_ranges(const struct second_reading *second, bool same_leases, uint32_t *xip,
+                               struct snapshot *xids)
 {
-    const struct run *only = view->runs;
+    const struct xid_range *only = second->ranges;
 
-    /* Under the same leases, a lone run is the tail of what it was. That is the rule with two writers. */
-    if (same_leases && view->run_count == 1 && xids->xip_count > 0 &&
+    /* Under the same leases, a lone range is the tail of what it was. That is the rule with two writers. */
+    if (same_leases && second->range_count == 1 && xids->xip_count > 0 &&
         xids->xip[xids->xip_count - 1] == (uint32_t)(only->end - 1)) {
         xids->xip += xids->xip_count - (only->end - only->start);
         xids->xip_count = only->end - only->start;
@@ -155,34 +157,35 @@ ALWAYS_INLINE void list_runs(const struct view *view, bool same_leases, uint32_t
     }
     uint32_t *past = xip;
 
-    for (size_t i = 0; i < view->run_count; i++)
-        past = list_run(past, view->runs[i]);
+    for (size_t i = 0; i < second->range_count; i++)
+        past = list_range(past, second->ranges[i]);
     xids->xip = xip;
     xids->xip_count = (size_t)(past - xip);
 }
 
-static void rebuild(struct leases *leases, struct glance glance, struct xact_snapshot *snapshot)
+static void rebuild(struct leases *leases, struct first_reading first, struct xact_snapshot *snapshot)
 {
-    struct view view = {.runs = snapshot->room};
+    struct second_reading second = {.ranges = snapshot->memory};
 
-    if (UNLIKELY(!read_leases(leases, glance, &view)))
-        glance = read_again(leases, &view);
-    list_runs(&view, glance.version + 1 == snapshot->stamp[0],
-              (uint32_t *)((uint8_t *)snapshot->room + runs_bytes(&leases->base.config)), &snapshot->xids);
-    snapshot->xids.overflowed = view.overflowed;
-    xact_snapshot_set_bounds(snapshot, view.xmin, view.xmax);
-    snapshot->stamp[0] = glance.version + 1;
-    snapshot->stamp[1] = glance.cursor_sum;
+    if (UNLIKELY(!read_leases(leases, first, &second)))
+        first = read_again(leases, &second);
+    list_ranges(&second, first.version + 1 == snapshot->taken_at.leases.version,
+                (uint32_t *)((uint8_t *)snapshot->memory + ranges_bytes(&leases->base.config)),
+                &snapshot->xids);
+    snapshot->xids.overflowed = second.overflowed;
+    xact_snapshot_set_bounds(snapshot, second.xmin, second.xmax);
+    snapshot->taken_at.leases.version = first.version + 1;
+    snapshot->taken_at.leases.cursor_sum = first.cursor_sum;
 }
 
 /* Readers pay for idle leases, so it is they who sweep them up, unless somebody else just has. */
-NEVER_INLINE static void sweep_if_due(struct lease_session *self)
+NEVER_INLINE static void reclaim_if_due(struct lease_session *self)
 {
     const struct leases *leases = leases_of(&self->base);
 
-    if (load_relaxed(&leases->sweeps) == self->sweeps_seen)
-        leases_sweep(self->base.manager);
-    self->sweeps_seen = load_relaxed(&leases->sweeps);
+    if (load_relaxed(&leases->reclaims) == self->reclaims_seen)
+        leases_reclaim(self->base.manager);
+    self->reclaims_seen = load_relaxed(&leases->reclaims);
     self->lease_reads = 0;
 }
 
@@ -193,31 +196,32 @@ static void take_snapshot(struct xact_session *session, struct xact_snapshot *sn
 
     store_release(&session->xmin, max_u64(snapshot->xmin, load_acquire(&leases->known_xmin)));
     full_fence();
-    const struct glance glance = glance_at(leases);
+    const struct first_reading first = read_cursors(leases);
 
     /* If nothing has moved since the last snapshot, that one was the first reading. A new one's stamp is 0.
      */
-    if (glance.version + 1 != snapshot->stamp[0] || glance.cursor_sum != snapshot->stamp[1])
-        rebuild(leases, glance, snapshot);
+    if (first.version + 1 != snapshot->taken_at.leases.version ||
+        first.cursor_sum != snapshot->taken_at.leases.cursor_sum)
+        rebuild(leases, first, snapshot);
     RACE_POINT();
     store_release(&session->xmin, snapshot->xmin);
     self->snapshots++;
-    self->lease_reads += glance.holder_count;
-    if (UNLIKELY(self->lease_reads >= READS_BETWEEN_SWEEPS))
-        sweep_if_due(self);
+    self->lease_reads += first.holder_count;
+    if (UNLIKELY(self->lease_reads >= READS_BETWEEN_RECLAIMS))
+        reclaim_if_due(self);
 }
 
-const struct xact_design THIS_BUILD(xact_lease_xip) = {
+const struct xact_design xact_lease_xip = {
     .lists_xids = true,
     .session_bytes = sizeof(struct lease_session),
     .manager_bytes = leases_bytes,
-    .snapshot_room = snapshot_room,
+    .snapshot_bytes = snapshot_bytes,
     .start = leases_start,
-    .draw = lease_draw,
-    .draw_child = lease_draw_child,
+    .allocate = lease_allocate,
+    .allocate_child = lease_allocate_child,
     .abort_children = lease_abort_children,
     .end = end,
     .take_snapshot = take_snapshot,
     .counts_running = xact_listed_as_running,
-    .oldest_running = leases_sweep,
+    .oldest_running = leases_reclaim,
 };

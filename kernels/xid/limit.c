@@ -4,9 +4,9 @@
  * It is not a correct manager. It records no outcome and no running XID, so every snapshot takes every XID
  * drawn so far for aborted.
  */
-#include "xid/designs.h"
+#include "xid/rivals.h"
 
-struct counter {
+struct xid_counter {
     struct xact_manager base;
     _Alignas(CACHE_ALIGN) _Atomic uint64_t next_xid;
 };
@@ -14,12 +14,12 @@ struct counter {
 static size_t counter_bytes(const struct xact_config *config)
 {
     (void)config;
-    return sizeof(struct counter);
+    return sizeof(struct xid_counter);
 }
 
 static _Atomic uint64_t *next_xid(struct xact_manager *manager)
 {
-    return &((struct counter *)manager)->next_xid;
+    return &((struct xid_counter *)manager)->next_xid;
 }
 
 static void start(struct xact_manager *manager)
@@ -27,15 +27,15 @@ static void start(struct xact_manager *manager)
     store_relaxed(next_xid(manager), manager->config.first_xid);
 }
 
-static uint64_t draw(struct xact_session *session)
+static uint64_t allocate(struct xact_session *session)
 {
     return atomic_fetch_add_explicit(next_xid(session->manager), 1, memory_order_relaxed);
 }
 
-static uint64_t draw_child(struct xact_session *session, uint64_t parent)
+static uint64_t allocate_child(struct xact_session *session, uint64_t parent)
 {
     (void)parent;
-    return draw(session);
+    return allocate(session);
 }
 
 static void abort_children(struct xact_session *session, unsigned first_child)
@@ -62,12 +62,12 @@ static void take_snapshot(struct xact_session *session, struct xact_snapshot *sn
     xact_snapshot_set_bounds(snapshot, next, next);
 }
 
-const struct xact_design THIS_BUILD(xact_limit) = {
+const struct xact_design xact_limit = {
     .session_bytes = CACHE_ALIGN,
     .manager_bytes = counter_bytes,
     .start = start,
-    .draw = draw,
-    .draw_child = draw_child,
+    .allocate = allocate,
+    .allocate_child = allocate_child,
     .abort_children = abort_children,
     .end = end,
     .take_snapshot = take_snapshot,

@@ -4,10 +4,10 @@
  * Invariant: an XID is in its slot before the lock is released, so before any later XID exists. Publishing
  * after the release would let a later XID commit first, and a snapshot pass over this one.
  */
-#include "xid/designs.h"
 #include "xid/procarray.h"
+#include "xid/rivals.h"
 
-ALWAYS_INLINE uint64_t draw_while_locked(struct xact_session *session, uint64_t parent)
+ALWAYS_INLINE uint64_t allocate_while_locked(struct xact_session *session, uint64_t parent)
 {
     struct procarray *array = procarray_of(session);
     const uint64_t xid = load_relaxed(&array->next_xid);
@@ -20,12 +20,12 @@ ALWAYS_INLINE uint64_t draw_while_locked(struct xact_session *session, uint64_t 
 }
 
 /* Defines under_KIND(). The two calls may name `lock`, which is the draw lock of that kind, and `session`. */
-#define DRAW_UNDER(kind, acquire, release)                                                                   \
+#define ALLOCATE_UNDER(kind, acquire, release)                                                               \
     ALWAYS_INLINE uint64_t under_##kind(struct xact_session *session, uint64_t parent)                       \
     {                                                                                                        \
-        void *lock = &procarray_of(session)->draw_lock.kind;                                                 \
+        void *lock = &procarray_of(session)->xid_gen_lock.kind;                                              \
         acquire;                                                                                             \
-        const uint64_t xid = draw_while_locked(session, parent);                                             \
+        const uint64_t xid = allocate_while_locked(session, parent);                                         \
         release;                                                                                             \
         return xid;                                                                                          \
     }
@@ -35,11 +35,11 @@ static struct mcs_node *queue_node(struct xact_session *session)
     return &((struct procarray_session *)session)->queue_node;
 }
 
-DRAW_UNDER(lwlock, lwlock_acquire(lock, LWLOCK_EXCLUSIVE), lwlock_release(lock, LWLOCK_EXCLUSIVE))
-DRAW_UNDER(mutex, pthread_mutex_lock(lock), pthread_mutex_unlock(lock))
-DRAW_UNDER(tas, tas_acquire(lock), tas_release(lock))
-DRAW_UNDER(ticket, ticket_acquire(lock), ticket_release(lock))
-DRAW_UNDER(mcs, mcs_acquire(lock, queue_node(session)), mcs_release(lock, queue_node(session)))
+ALLOCATE_UNDER(lwlock, lwlock_acquire(lock, LWLOCK_EXCLUSIVE), lwlock_release(lock, LWLOCK_EXCLUSIVE))
+ALLOCATE_UNDER(mutex, pthread_mutex_lock(lock), pthread_mutex_unlock(lock))
+ALLOCATE_UNDER(tas, tas_acquire(lock), tas_release(lock))
+ALLOCATE_UNDER(ticket, ticket_acquire(lock), ticket_release(lock))
+ALLOCATE_UNDER(mcs, mcs_acquire(lock, queue_node(session)), mcs_release(lock, queue_node(session)))
 
 static void start_with_mutex(struct xact_manager *manager)
 {
@@ -50,12 +50,12 @@ static void start_with_mutex(struct xact_manager *manager)
     /* In a process with one thread, glibc would skip the atomics of a private mutex, and so flatter it. */
     if (manager->config.sessions == 1)
         pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_mutex_init(&((struct procarray *)manager)->draw_lock.mutex, &attributes);
+    pthread_mutex_init(&((struct procarray *)manager)->xid_gen_lock.mutex, &attributes);
     pthread_mutexattr_destroy(&attributes);
 }
 
-PROCARRAY_DESIGN(THIS_BUILD(xact_pg_model), under_lwlock, procarray_start);
-PROCARRAY_DESIGN(THIS_BUILD(xact_mutex), under_mutex, start_with_mutex);
-PROCARRAY_DESIGN(THIS_BUILD(xact_spinlock), under_tas, procarray_start);
-PROCARRAY_DESIGN(THIS_BUILD(xact_ticket), under_ticket, procarray_start);
-PROCARRAY_DESIGN(THIS_BUILD(xact_mcs), under_mcs, procarray_start);
+PROCARRAY_DESIGN(xact_pg_model, under_lwlock, procarray_start);
+PROCARRAY_DESIGN(xact_mutex, under_mutex, start_with_mutex);
+PROCARRAY_DESIGN(xact_spinlock, under_tas, procarray_start);
+PROCARRAY_DESIGN(xact_ticket, under_ticket, procarray_start);
+PROCARRAY_DESIGN(xact_mcs, under_mcs, procarray_start);

@@ -31,8 +31,8 @@ static void clear_page(const struct xact_log *log, uint64_t first_xid)
     memset((void *)&log->clog[at / 4], 0, SLRU_PAGE_BYTES);
     if (log->parents != NULL)
         memset((void *)&log->parents[at], 0, CLOG_XIDS_PER_PAGE * sizeof(uint32_t));
-    if (log->stamps != NULL)
-        memset((void *)&log->stamps[at], 0, CLOG_XIDS_PER_PAGE * sizeof(uint32_t));
+    if (log->csns != NULL)
+        memset((void *)&log->csns[at], 0, CLOG_XIDS_PER_PAGE * sizeof(uint32_t));
 }
 
 void xact_log_truncate(struct xact_log *log, uint64_t oldest_unfrozen)
@@ -46,7 +46,7 @@ void xact_log_truncate(struct xact_log *log, uint64_t oldest_unfrozen)
     tas_release(&log->truncating);
 }
 
-struct clog xact_log_stretch(const struct xact_log *log, uint64_t from_xid)
+struct clog xact_log_as_clog(const struct xact_log *log, uint64_t from_xid)
 {
     const size_t at = page_start(from_xid) & log->mask;
 

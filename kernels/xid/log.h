@@ -13,7 +13,7 @@
 struct xact_log {
     _Atomic uint8_t *clog;     /* in pg_xact's format */
     _Atomic uint32_t *parents; /* as pg_subtrans; NULL if no savepoints are allowed */
-    _Atomic uint32_t *stamps;  /* the manager's own word for each XID, or NULL */
+    _Atomic uint32_t *csns;    /* the manager's own word for each XID, or NULL */
     uint64_t mask;             /* an XID's entry is at xid & mask */
     _Atomic uint64_t limit;    /* this XID and later ones are refused */
 
@@ -32,7 +32,7 @@ void xact_log_start(struct xact_log *log, uint64_t first_xid, uint64_t oldest_un
 void xact_log_truncate(struct xact_log *log, uint64_t oldest_unfrozen);
 
 /* The commit log as page kernels read it. It ends where the ring does, so it may stop short of the limit. */
-struct clog xact_log_stretch(const struct xact_log *log, uint64_t from_xid);
+struct clog xact_log_as_clog(const struct xact_log *log, uint64_t from_xid);
 
 static inline bool xact_log_admits(const struct xact_log *log, uint64_t xid)
 {

@@ -9,12 +9,12 @@
 #define DESIGN_BYTES_PER_SESSION 512u /* no design takes more */
 
 /* Where each part lies in a manager's one block of memory. */
-struct layout {
+struct manager_layout {
     size_t sessions;
     size_t stacks;
     size_t clog;
     size_t parents;
-    size_t stamps;
+    size_t csns;
     size_t end;
 };
 
@@ -23,23 +23,23 @@ static size_t stack_bytes(const struct xact_config *config)
     return round_up(config->max_subxids * (sizeof(uint64_t) + sizeof(struct xact_savepoint)), CACHE_ALIGN);
 }
 
-static struct layout lay_out(const struct xact_config *config, size_t manager_bytes, size_t session_bytes,
-                             bool uses_stamps)
+static struct manager_layout layout_for(const struct xact_config *config, size_t manager_bytes,
+                                        size_t session_bytes, bool uses_csns)
 {
     const size_t ring_bytes = config->log_xids * sizeof(uint32_t);
-    struct layout at = {.sessions = round_up(manager_bytes, CACHE_ALIGN)};
+    struct manager_layout at = {.sessions = round_up(manager_bytes, CACHE_ALIGN)};
 
     at.stacks = at.sessions + round_up(config->sessions * session_bytes, CACHE_ALIGN);
     at.clog = at.stacks + config->sessions * stack_bytes(config);
     at.parents = at.clog + config->log_xids / 4;
-    at.stamps = at.parents + (config->max_subxids > 0 ? ring_bytes : 0);
-    at.end = at.stamps + (uses_stamps ? ring_bytes : 0);
+    at.csns = at.parents + (config->max_subxids > 0 ? ring_bytes : 0);
+    at.end = at.csns + (uses_csns ? ring_bytes : 0);
     return at;
 }
 
 uint64_t xact_manager_bytes(const struct xact_config *config)
 {
-    return lay_out(config, sizeof(struct xact_manager), DESIGN_BYTES_PER_SESSION, true).end;
+    return layout_for(config, sizeof(struct xact_manager), DESIGN_BYTES_PER_SESSION, true).end;
 }
 
 static bool check_config(const struct xact_config *config, struct error *err)
@@ -80,12 +80,12 @@ struct xact_manager *xact_manager_create(const struct xact_design *design, const
 {
     if (!check_config(config, err))
         return NULL;
-    const struct layout at =
-        lay_out(config, design->manager_bytes(config), design->session_bytes, design->uses_stamps);
+    const struct manager_layout at =
+        layout_for(config, design->manager_bytes(config), design->session_bytes, design->uses_csns);
     uint8_t *memory = aligned_alloc(CACHE_ALIGN, at.end);
 
     if (memory == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory for a transaction manager of %zu bytes", at.end);
+        error_out_of_memory(err);
         return NULL;
     }
     struct xact_manager *manager = memset(memory, 0, at.end);
@@ -95,7 +95,7 @@ struct xact_manager *xact_manager_create(const struct xact_design *design, const
     manager->sessions = memory + at.sessions;
     manager->log.clog = (_Atomic uint8_t *)(memory + at.clog);
     manager->log.parents = config->max_subxids > 0 ? (_Atomic uint32_t *)(memory + at.parents) : NULL;
-    manager->log.stamps = design->uses_stamps ? (_Atomic uint32_t *)(memory + at.stamps) : NULL;
+    manager->log.csns = design->uses_csns ? (_Atomic uint32_t *)(memory + at.csns) : NULL;
     manager->log.mask = config->log_xids - 1;
     xact_log_start(&manager->log, config->first_xid,
                    config->oldest_unfrozen != 0 ? config->oldest_unfrozen : config->first_xid);
@@ -140,7 +140,7 @@ uint64_t xact_assign_nested(struct xact_session *session)
     for (; level < session->depth && xid != 0; level++) {
         if (session->child_count == manager->config.max_subxids)
             return 0;
-        xid = manager->design.draw_child(session, xid);
+        xid = manager->design.allocate_child(session, xid);
         session->savepoints[level] = (struct xact_savepoint){xid, session->child_count};
         if (xid != 0)
             session->children[session->child_count++] = xid;
@@ -167,13 +167,13 @@ void xact_roll_back(struct xact_session *session)
 
 struct xact_snapshot *xact_snapshot_create(const struct xact_manager *manager)
 {
-    const size_t room =
-        manager->design.snapshot_room != NULL ? manager->design.snapshot_room(&manager->config) : 0;
+    const size_t bytes =
+        manager->design.snapshot_bytes != NULL ? manager->design.snapshot_bytes(&manager->config) : 0;
     struct xact_snapshot *snapshot =
-        aligned_alloc(CACHE_ALIGN, round_up(sizeof *snapshot + room, CACHE_ALIGN));
+        aligned_alloc(CACHE_ALIGN, round_up(sizeof *snapshot + bytes, CACHE_ALIGN));
 
     if (snapshot != NULL)
-        *snapshot = (struct xact_snapshot){.room = snapshot + 1};
+        *snapshot = (struct xact_snapshot){.memory = snapshot + 1};
     return snapshot;
 }
 
@@ -183,7 +183,7 @@ void xact_snapshot_copy(struct xact_snapshot *copy, const struct xact_snapshot *
     uint32_t *xip = (uint32_t *)(copy + 1);
 
     *copy = *snapshot;
-    copy->room = NULL;
+    copy->memory = NULL;
     copy->xids.xip = xip;
     copy->xids.subxip = xip + from->xip_count;
     copy->xids.subxip_count = snapshot_searched_subxip(from);

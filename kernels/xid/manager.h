@@ -45,22 +45,30 @@ struct xact_session {
 struct xact_snapshot {
     uint64_t xmin;        /* every XID before this one has ended */
     uint64_t xmax;        /* this XID and later ones count as running; only if the design lists XIDs */
-    struct snapshot xids; /* likewise; it may or may not list the taker's own XIDs */
-    uint64_t stamp[2];    /* the design's note of the moment that it shows */
-    void *room;           /* where the design builds it */
+    struct snapshot xids; /* likewise; it may or may not list the own_index's own XIDs */
+    /* The manager's state when it was taken, in the design's own terms. All zero before the first time. */
+    union {
+        struct {
+            uint64_t version; /* of the sequence lock, plus one so that it is never 0 */
+            uint64_t cursor_sum;
+        } leases;
+        uint64_t completions;
+        uint64_t csn;
+    } taken_at;
+    void *memory; /* where the design builds it; NULL in a copy */
 };
 
 struct xact_design {
-    bool lists_xids;  /* its snapshots are xmin, xmax and xip, so page kernels can use them */
-    bool uses_stamps; /* needs xact_log.stamps */
+    bool lists_xids; /* its snapshots are xmin, xmax and xip, so page kernels can use them */
+    bool uses_csns;  /* needs xact_log.csns */
     size_t session_bytes;
     size_t (*manager_bytes)(const struct xact_config *config);
-    size_t (*snapshot_room)(const struct xact_config *config); /* NULL if it needs none */
-    void (*start)(struct xact_manager *manager);               /* the manager arrives zeroed */
+    size_t (*snapshot_bytes)(const struct xact_config *config); /* NULL if it needs none */
+    void (*start)(struct xact_manager *manager);                /* the manager arrives zeroed */
 
     /* These two return 0 at the limit. */
-    uint64_t (*draw)(struct xact_session *session);
-    uint64_t (*draw_child)(struct xact_session *session, uint64_t parent);
+    uint64_t (*allocate)(struct xact_session *session);
+    uint64_t (*allocate_child)(struct xact_session *session, uint64_t parent);
     /* Aborts the children from first_child on, of which there is at least one. */
     void (*abort_children)(struct xact_session *session, unsigned first_child);
     /* Only for a transaction that has an XID. XACT_UNRECORDED discards it. */
@@ -111,7 +119,7 @@ uint64_t xact_assign_nested(struct xact_session *session);
 static inline uint64_t xact_assign(struct xact_session *session)
 {
     if (session->xid == 0)
-        session->xid = session->manager->design.draw(session);
+        session->xid = session->manager->design.allocate(session);
     return LIKELY(session->depth == 0) ? session->xid : xact_assign_nested(session);
 }
 
@@ -146,7 +154,7 @@ static inline void xact_take_snapshot(struct xact_session *session, struct xact_
     session->manager->design.take_snapshot(session, snapshot);
 }
 
-/* For an XID that was assigned, and not to the taker's transaction. If false, the log has its outcome. */
+/* For an XID that was assigned, and not to the own_index's transaction. If false, the log has its outcome. */
 static inline bool xact_counts_running(const struct xact_manager *manager,
                                        const struct xact_snapshot *snapshot, uint64_t xid)
 {

@@ -14,7 +14,7 @@ size_t procarray_bytes(const struct xact_config *config)
     return sizeof(struct procarray) + slots_bytes(config) + config->sessions * sizeof(uint16_t);
 }
 
-size_t procarray_snapshot_room(const struct xact_config *config)
+size_t procarray_snapshot_bytes(const struct xact_config *config)
 {
     return config->sessions * (1 + min_u64(config->max_subxids, CACHED_SUBXIDS)) * sizeof(uint32_t);
 }
@@ -29,7 +29,7 @@ void procarray_start(struct xact_manager *manager)
     array->completions = 1;
 }
 
-uint64_t procarray_adopt(struct xact_session *session, uint64_t parent, uint64_t xid)
+uint64_t procarray_set_parent(struct xact_session *session, uint64_t parent, uint64_t xid)
 {
     struct procarray *array = procarray_of(session);
     struct lwlock *lock = &array->subtrans_banks[xid / SUBTRANS_XIDS_PER_PAGE % SLRU_BANKS].lock;
@@ -136,7 +136,7 @@ void procarray_end(struct xact_session *session, enum xact_status status)
     }
     record_outcome(session, status);
     RACE_POINT();
-    lwlock_run_or_join(&array->lock, &array->leavers, leave, session);
+    lwlock_run_or_join(&array->lock, &array->clear_group, leave, session);
 }
 
 void procarray_abort_children(struct xact_session *session, unsigned first_child)
@@ -158,7 +158,7 @@ ALWAYS_INLINE int32_t slot_age(const _Atomic uint32_t *slot, uint64_t xmax)
 {
     uint32_t xid;
 
-    for (unsigned spins = 0; UNLIKELY((xid = load_relaxed(slot)) == SLOT_DRAWING);)
+    for (unsigned spins = 0; UNLIKELY((xid = load_relaxed(slot)) == SLOT_ALLOCATING);)
         spin_wait(&spins);
     return xid == XID_INVALID ? 0 : (int32_t)((uint32_t)xmax - xid);
 }
@@ -168,7 +168,7 @@ static void list_children(const struct procarray *array, unsigned index, uint32_
 {
     unsigned state;
 
-    for (unsigned spins = 0; (state = load_acquire(&array->child_states[index])) & CHILDREN_DRAWING;)
+    for (unsigned spins = 0; (state = load_acquire(&array->child_states[index])) & CHILDREN_ALLOCATING;)
         spin_wait(&spins);
     xids->overflowed |= (state & CHILDREN_OVERFLOWED) != 0;
     if (xids->overflowed || state == 0)
@@ -190,11 +190,11 @@ ALWAYS_INLINE size_t skip_idle(const _Atomic uint32_t *slots, size_t index, size
     return index;
 }
 
-static void build_snapshot(const struct procarray *array, unsigned taker, struct xact_snapshot *snapshot)
+static void build_snapshot(const struct procarray *array, unsigned own_index, struct xact_snapshot *snapshot)
 {
     const size_t count = array->base.config.sessions;
     const uint64_t xmax = full_xid_next(array->latest_completed);
-    uint32_t *xip = snapshot->room;
+    uint32_t *xip = snapshot->memory;
     struct snapshot *xids = &snapshot->xids;
     int32_t oldest = 0;
 
@@ -204,13 +204,13 @@ static void build_snapshot(const struct procarray *array, unsigned taker, struct
 
         RACE_POINT();
         oldest = age > oldest ? age : oldest;
-        if (age <= 0 || i == taker)
+        if (age <= 0 || i == own_index)
             continue;
         xip[xids->xip_count++] = (uint32_t)(xmax - age);
         list_children(array, (unsigned)i, xip + count, xids);
     }
     xact_snapshot_set_bounds(snapshot, xmax - oldest, xmax);
-    snapshot->stamp[0] = array->completions;
+    snapshot->taken_at.completions = array->completions;
 }
 
 void procarray_take_snapshot(struct xact_session *session, struct xact_snapshot *snapshot)
@@ -218,7 +218,7 @@ void procarray_take_snapshot(struct xact_session *session, struct xact_snapshot 
     struct procarray *array = procarray_of(session);
 
     lwlock_acquire(&array->lock, LWLOCK_SHARED);
-    if (snapshot->stamp[0] != array->completions)
+    if (snapshot->taken_at.completions != array->completions)
         build_snapshot(array, session->index, snapshot);
     RACE_POINT();
     store_release(&session->xmin, snapshot->xmin);

@@ -15,21 +15,12 @@
 #include "lock/ticket.h"
 #include "xid/manager.h"
 
-#define procarray_adopt THIS_BUILD(procarray_adopt)
-#define procarray_bytes THIS_BUILD(procarray_bytes)
-#define procarray_snapshot_room THIS_BUILD(procarray_snapshot_room)
-#define procarray_start THIS_BUILD(procarray_start)
-#define procarray_abort_children THIS_BUILD(procarray_abort_children)
-#define procarray_end THIS_BUILD(procarray_end)
-#define procarray_take_snapshot THIS_BUILD(procarray_take_snapshot)
-#define procarray_oldest_running THIS_BUILD(procarray_oldest_running)
-
 #define CACHED_SUBXIDS 64u
 #define SLRU_BANKS 2u /* a server's, at the stock 128 MB of shared_buffers */
 
 /* A slot's XID, and a bit beside its count of sub-XIDs, that make readers wait for a draw to finish. */
-#define SLOT_DRAWING XID_BOOTSTRAP
-#define CHILDREN_DRAWING 0x100u
+#define SLOT_ALLOCATING XID_BOOTSTRAP
+#define CHILDREN_ALLOCATING 0x100u
 #define CHILDREN_OVERFLOWED 0x80u
 
 struct log_bank {
@@ -48,12 +39,12 @@ struct procarray {
         struct tas_lock tas;
         struct ticket_lock ticket;
         struct mcs_lock mcs;
-    } draw_lock;
+    } xid_gen_lock;
 
     _Alignas(CACHE_ALIGN) struct lwlock lock;
     uint64_t latest_completed;
     uint64_t completions; /* a snapshot that was taken at the same count is still right */
-    _Alignas(CACHE_ALIGN) struct lwlock_group leavers;
+    _Alignas(CACHE_ALIGN) struct lwlock_group clear_group;
 
     struct log_bank clog_banks[SLRU_BANKS];
     struct log_bank subtrans_banks[SLRU_BANKS];
@@ -84,7 +75,7 @@ ALWAYS_INLINE void procarray_publish(struct xact_session *session, uint64_t pare
         return;
     }
     _Atomic uint16_t *state = &array->child_states[session->index];
-    unsigned children = load_relaxed(state) & ~CHILDREN_DRAWING;
+    unsigned children = load_relaxed(state) & ~CHILDREN_ALLOCATING;
 
     if (xid != 0 && children < CACHED_SUBXIDS)
         store_relaxed(&((struct procarray_session *)session)->cached[children++], (uint32_t)xid);
@@ -94,34 +85,34 @@ ALWAYS_INLINE void procarray_publish(struct xact_session *session, uint64_t pare
 }
 
 /* Records a new sub-XID's parent, unless the XID is 0, and returns the XID. */
-uint64_t procarray_adopt(struct xact_session *session, uint64_t parent, uint64_t xid);
+uint64_t procarray_set_parent(struct xact_session *session, uint64_t parent, uint64_t xid);
 
 size_t procarray_bytes(const struct xact_config *config);
-size_t procarray_snapshot_room(const struct xact_config *config);
+size_t procarray_snapshot_bytes(const struct xact_config *config);
 void procarray_start(struct xact_manager *manager);
 void procarray_abort_children(struct xact_session *session, unsigned first_child);
 void procarray_end(struct xact_session *session, enum xact_status status);
 void procarray_take_snapshot(struct xact_session *session, struct xact_snapshot *snapshot);
 uint64_t procarray_oldest_running(struct xact_manager *manager);
 
-/* Defines a design from uint64_t allocate(session, parent), which draws an XID and publishes it. */
-#define PROCARRAY_DESIGN(name, allocate, start_manager)                                                      \
-    static uint64_t allocate##_top(struct xact_session *session)                                             \
+/* Defines a design from uint64_t new_xid(session, parent), which draws an XID and publishes it. */
+#define PROCARRAY_DESIGN(name, new_xid, start_manager)                                                       \
+    static uint64_t new_xid##_top(struct xact_session *session)                                              \
     {                                                                                                        \
-        return allocate(session, 0);                                                                         \
+        return new_xid(session, 0);                                                                          \
     }                                                                                                        \
-    static uint64_t allocate##_child(struct xact_session *session, uint64_t parent)                          \
+    static uint64_t new_xid##_child(struct xact_session *session, uint64_t parent)                           \
     {                                                                                                        \
-        return procarray_adopt(session, parent, allocate(session, parent));                                  \
+        return procarray_set_parent(session, parent, new_xid(session, parent));                              \
     }                                                                                                        \
     const struct xact_design name = {                                                                        \
         .lists_xids = true,                                                                                  \
         .session_bytes = sizeof(struct procarray_session),                                                   \
         .manager_bytes = procarray_bytes,                                                                    \
-        .snapshot_room = procarray_snapshot_room,                                                            \
+        .snapshot_bytes = procarray_snapshot_bytes,                                                          \
         .start = (start_manager),                                                                            \
-        .draw = allocate##_top,                                                                              \
-        .draw_child = allocate##_child,                                                                      \
+        .allocate = new_xid##_top,                                                                           \
+        .allocate_child = new_xid##_child,                                                                   \
         .abort_children = procarray_abort_children,                                                          \
         .end = procarray_end,                                                                                \
         .take_snapshot = procarray_take_snapshot,                                                            \

@@ -1,39 +1,27 @@
 #include <string.h>
 
-#include "xid/designs.h"
 #include "xid/kernel.h"
+#include "xid/rivals.h"
 
-struct row {
-    struct xact_kernel kernel;
-    const struct xact_design *with_lse; /* takes its place on a CPU that has LSE */
-};
+#define ROW(...) &(const struct xact_kernel){__VA_ARGS__},
 
 #if defined(__aarch64__)
-/* A plain name uses LSE wherever the CPU has it, as a server does. Its rival never does. */
-#define ROWS(symbol, name, role)                                                                             \
-    {{KERNEL_ID(role, name), &symbol##_base}, &symbol##_lse},                                                \
-        {{{name "-llsc", ISA_SCALAR, role, name, 0}, &symbol##_base}, NULL},
+/* The plain name uses LSE wherever the CPU has it, as a server does. NAME-llsc never does. */
+#define ROWS(symbol, kernel_name, kernel_role)                                                               \
+    ROW(KERNEL_ID(kernel_role, kernel_name), &symbol##_llsc, &symbol##_lse)                                  \
+    ROW({.name = kernel_name "-llsc", .role = (kernel_role), .algorithm = (kernel_name)}, &symbol##_llsc,    \
+        NULL)
 #else
-#define ROWS(symbol, name, role) {{KERNEL_ID(role, name), &symbol##_base}, NULL},
+#define ROWS(symbol, kernel_name, kernel_role) ROW(KERNEL_ID(kernel_role, kernel_name), &(symbol), NULL)
 #endif
 
-static const struct row rows[] = {EACH_XACT_DESIGN(ROWS)};
-
-struct xact_kernel xact_kernel_at(size_t index)
-{
-    if (index >= COUNT_OF(rows))
-        return (struct xact_kernel){0};
-    struct xact_kernel kernel = rows[index].kernel;
-
-    if (rows[index].with_lse != NULL && isa_available(ISA_LSE))
-        kernel.design = rows[index].with_lse;
-    return kernel;
-}
+const struct xact_kernel *const xact_kernels[] = {XACT_RIVALS(ROWS)};
+const size_t xact_kernel_count = COUNT_OF(xact_kernels);
 
 const struct xact_design *xact_design_named(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (strcmp(rows[i].kernel.id.name, name) == 0)
-            return xact_kernel_at(i).design;
+    for (size_t i = 0; i < xact_kernel_count; i++)
+        if (strcmp(xact_kernels[i]->id.name, name) == 0)
+            return xact_kernel_design(xact_kernels[i]);
     return NULL;
 }

@@ -1,8 +1,8 @@
 /* What each manager does in set situations, played out on one thread. */
 #include <stdlib.h>
 
-#include "players.h"
 #include "unit.h"
+#include "xid/kernel.h"
 #include "xid/lease.h"
 
 #define SUBXIDS 300u
@@ -12,13 +12,13 @@
     static void test##_with(const struct xact_design *design);                                               \
     UNIT_TEST(test)                                                                                          \
     {                                                                                                        \
-        for (size_t i = 0; xact_kernel_at(i).id.name != NULL; i++)                                           \
-            if (xact_kernel_at(i).id.role != ROLE_CEILING)                                                   \
-                test##_with(xact_kernel_at(i).design);                                                       \
+        for (size_t i = 0; i < xact_kernel_count; i++)                                                       \
+            if (xact_kernels[i]->id.role != ROLE_CEILING)                                                    \
+                test##_with(xact_kernel_design(xact_kernels[i]));                                            \
     }                                                                                                        \
     static void test##_with(const struct xact_design *design)
 
-struct cluster {
+struct test_cluster {
     struct xact_manager *manager;
     struct xact_session *writer;
     struct xact_session *other;
@@ -26,22 +26,22 @@ struct cluster {
     struct xact_snapshot *snapshot; /* the reader's */
 };
 
-static struct cluster start_with(const struct xact_design *design, struct xact_config config)
+static struct test_cluster start_with(const struct xact_design *design, struct xact_config config)
 {
     struct error err;
     struct xact_manager *manager = xact_manager_create(design, &config, &err);
 
     assert_non_null(manager);
-    return (struct cluster){manager, xact_session(manager, 0), xact_session(manager, 1),
-                            xact_session(manager, 2), xact_snapshot_create(manager)};
+    return (struct test_cluster){manager, xact_session(manager, 0), xact_session(manager, 1),
+                                 xact_session(manager, 2), xact_snapshot_create(manager)};
 }
 
-static struct cluster start(const struct xact_design *design, uint64_t first_xid)
+static struct test_cluster start(const struct xact_design *design, uint64_t first_xid)
 {
     return start_with(design, (struct xact_config){3, SUBXIDS, XACT_LOG_XIDS_MIN, first_xid, 0});
 }
 
-static void stop(struct cluster *cluster)
+static void stop(struct test_cluster *cluster)
 {
     free(cluster->snapshot);
     free(cluster->manager);
@@ -65,7 +65,7 @@ static uint64_t write_in_savepoint(struct xact_session *session)
     return xid;
 }
 
-static bool running_now(const struct cluster *cluster, uint64_t xid)
+static bool running_now(const struct test_cluster *cluster, uint64_t xid)
 {
     xact_take_snapshot(cluster->reader, cluster->snapshot);
     return xact_counts_running(cluster->manager, cluster->snapshot, xid);
@@ -73,7 +73,7 @@ static bool running_now(const struct cluster *cluster, uint64_t xid)
 
 EACH_KERNEL_TEST(nested_savepoints_get_xids_at_the_first_write)
 {
-    struct cluster c = start(design, 763);
+    struct test_cluster c = start(design, 763);
 
     xact_begin(c.writer);
     assert_true(xact_savepoint(c.writer) && xact_savepoint(c.writer));
@@ -89,7 +89,7 @@ EACH_KERNEL_TEST(nested_savepoints_get_xids_at_the_first_write)
 
 EACH_KERNEL_TEST(a_rollback_aborts_only_what_is_inside)
 {
-    struct cluster c = start(design, 100);
+    struct test_cluster c = start(design, 100);
     const uint64_t kept = write_in_savepoint(c.writer);
 
     assert_true(xact_savepoint(c.writer));
@@ -108,7 +108,7 @@ EACH_KERNEL_TEST(a_rollback_aborts_only_what_is_inside)
 
 EACH_KERNEL_TEST(the_wrap_skips_special_xids)
 {
-    struct cluster c = start(design, UINT32_MAX);
+    struct test_cluster c = start(design, UINT32_MAX);
 
     assert_int_equal(commit_one(c.writer), UINT32_MAX);
     assert_false(running_now(&c, UINT32_MAX));
@@ -122,7 +122,7 @@ EACH_KERNEL_TEST(the_stop_limit_refuses_until_vacuum)
 {
     const uint64_t oldest = 412349812;
     const uint64_t stop_limit = 2556833459;
-    struct cluster c =
+    struct test_cluster c =
         start_with(design, (struct xact_config){3, 1, XACT_LOG_XIDS_MIN, stop_limit - 10, oldest});
 
     for (uint64_t xid = stop_limit - 10; xid < stop_limit; xid++)
@@ -137,7 +137,7 @@ EACH_KERNEL_TEST(the_stop_limit_refuses_until_vacuum)
 
 EACH_KERNEL_TEST(a_live_snapshot_keeps_the_log_full)
 {
-    struct cluster c = start(design, XID_FIRST_NORMAL);
+    struct test_cluster c = start(design, XID_FIRST_NORMAL);
 
     xact_take_snapshot(c.reader, c.snapshot);
     for (uint64_t xid = XID_FIRST_NORMAL; xid < XACT_LOG_XIDS_MIN; xid++)
@@ -153,7 +153,7 @@ EACH_KERNEL_TEST(a_live_snapshot_keeps_the_log_full)
 
 EACH_KERNEL_TEST(sub_xids_run_until_their_parent_ends)
 {
-    struct cluster c = start(design, 1000);
+    struct test_cluster c = start(design, 1000);
     uint64_t children[SUBXIDS];
 
     for (unsigned count = 1; count <= SUBXIDS; count++) {
@@ -163,7 +163,7 @@ EACH_KERNEL_TEST(sub_xids_run_until_their_parent_ends)
         assert_true(xact_counts_running(c.manager, c.snapshot, children[count / 2]));
         if (count <= 64)
             assert_false(c.snapshot->xids.overflowed);
-        else if (design->draw == xact_design_named("pg-model")->draw)
+        else if (design->allocate == xact_design_named("pg-model")->allocate)
             assert_true(c.snapshot->xids.overflowed);
     }
     assert_int_equal(write_in_savepoint(c.writer), 0);
@@ -176,7 +176,7 @@ EACH_KERNEL_TEST(sub_xids_run_until_their_parent_ends)
 
 EACH_KERNEL_TEST(an_idle_connection_lets_the_horizon_go)
 {
-    struct cluster c = start(design, 1000);
+    struct test_cluster c = start(design, 1000);
 
     commit_one(c.other);
     const uint64_t newest = commit_one(c.writer);
@@ -189,7 +189,7 @@ EACH_KERNEL_TEST(an_idle_connection_lets_the_horizon_go)
 
 EACH_KERNEL_TEST(a_slow_connection_does_not_reuse_old_xids)
 {
-    struct cluster c = start_with(design, (struct xact_config){3, 0, 4 * LEASE_LAG_MAX, 1000, 0});
+    struct test_cluster c = start_with(design, (struct xact_config){3, 0, 4 * LEASE_LAG_MAX, 1000, 0});
     uint64_t newest = 0;
 
     assert_int_equal(xact_assign(c.other), 1000);
@@ -203,7 +203,7 @@ EACH_KERNEL_TEST(a_slow_connection_does_not_reuse_old_xids)
 
 UNIT_TEST(pg_model_takes_the_snapshots_of_a_server)
 {
-    struct cluster c = start(xact_design_named("pg-model"), 775);
+    struct test_cluster c = start(xact_design_named("pg-model"), 775);
 
     assert_int_equal(xact_assign(c.writer), 775);
     assert_true(running_now(&c, 775));
@@ -220,16 +220,16 @@ UNIT_TEST(pg_model_takes_the_snapshots_of_a_server)
     stop(&c);
 }
 
-UNIT_TEST(readers_sweep_up_the_leases_of_a_crowd)
+UNIT_TEST(readers_reclaim_many_idle_leases)
 {
-    const unsigned crowd = 4 * LARGE_LEASE_HOLDERS;
-    struct cluster c =
-        start_with(xact_design_named("auto"), (struct xact_config){crowd, 0, XACT_LOG_XIDS_MIN, 1000, 0});
+    const unsigned sessions = 4 * LARGE_LEASE_HOLDERS;
+    struct test_cluster c =
+        start_with(xact_design_named("auto"), (struct xact_config){sessions, 0, XACT_LOG_XIDS_MIN, 1000, 0});
 
-    for (unsigned i = 0; i < crowd; i++)
+    for (unsigned i = 0; i < sessions; i++)
         commit_one(xact_session(c.manager, i));
     assert_false(running_now(&c, 1000));
-    assert_true(c.snapshot->xids.xip_count > crowd);
+    assert_true(c.snapshot->xids.xip_count > sessions);
     for (unsigned i = 0; i < 4; i++)
         xact_take_snapshot(c.reader, c.snapshot);
     assert_int_equal(c.snapshot->xids.xip_count, 0);
@@ -264,7 +264,7 @@ int main(void)
         cmocka_unit_test(an_idle_connection_lets_the_horizon_go),
         cmocka_unit_test(a_slow_connection_does_not_reuse_old_xids),
         cmocka_unit_test(pg_model_takes_the_snapshots_of_a_server),
-        cmocka_unit_test(readers_sweep_up_the_leases_of_a_crowd),
+        cmocka_unit_test(readers_reclaim_many_idle_leases),
         cmocka_unit_test(bad_configurations_are_refused),
     };
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/random.h"
+#include "histories.h"
 #include "lock/race.h"
-#include "players.h"
 #include "unit.h"
 #include "unsound.h"
 
@@ -115,11 +115,11 @@ static void write_in_spurts(struct chase *chase)
     chase->over = true;
 }
 
-static void write_or_sweep(void *context, unsigned player)
+static void write_or_sweep(void *context, unsigned thread)
 {
     struct chase *chase = context;
 
-    if (player == 0)
+    if (thread == 0)
         write_in_spurts(chase);
     for (; !chase->over; usleep(1))
         chase->horizon = xact_horizon(chase->manager);
@@ -132,7 +132,7 @@ UNIT_TEST(no_lease_is_taken_back_from_under_a_transaction)
     struct chase chase = {.manager = xact_manager_create(xact_design_named("auto"), &config, &err)};
 
     assert_non_null(chase.manager);
-    run_players(2, ANY_CPU, write_or_sweep, &chase);
+    run_threads(2, ANY_CPU, write_or_sweep, &chase);
     assert_int_equal(chase.overtaken, 0);
     free(chase.manager);
 }

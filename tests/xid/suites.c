@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "players.h"
+#include "histories.h"
 #include "suites/mixed_bank.h"
 #include "suites/suite.h"
 #include "suites/xid_contention.h"
@@ -14,7 +14,7 @@
 
 static void run_on_threads(struct team *team, team_job_fn *job, void *context)
 {
-    run_players(team->size, team->oversubscribed ? ONE_CPU : ANY_CPU, job, context);
+    run_threads(team->size, team->oversubscribed ? ONE_CPU : ANY_CPU, job, context);
 }
 
 static double metric(const struct sample *sample, const char *name)

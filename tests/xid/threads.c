@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "histories.h"
 #include "lock/lwlock.h"
-#include "players.h"
 #include "unit.h"
 
 #define LOCK_TURNS 2000u
@@ -46,7 +46,7 @@ static uint64_t commit_tree(struct laps *laps, struct xact_session *session, str
     return xid;
 }
 
-static void run_laps(void *context, unsigned player)
+static void run_laps(void *context, unsigned thread)
 {
     struct laps *laps = context;
     struct xact_manager *manager = laps->manager;
@@ -54,7 +54,7 @@ static void run_laps(void *context, unsigned player)
     const uint64_t last = manager->config.first_xid + RING_LAPS * manager->config.log_xids;
 
     for (uint64_t xid = 0; xid < last;) {
-        xid = commit_tree(laps, xact_session(manager, player), snapshot);
+        xid = commit_tree(laps, xact_session(manager, thread), snapshot);
         if (xid == 0)
             xact_log_truncate(&manager->log, xact_horizon(manager));
     }
@@ -73,7 +73,7 @@ UNIT_TEST(threads_lap_a_small_log)
                             0};
 
         assert_non_null(laps.manager);
-        run_players(config.sessions, ANY_CPU, run_laps, &laps);
+        run_threads(config.sessions, ANY_CPU, run_laps, &laps);
         assert_int_equal(laps.stale_entries, 0);
         free(laps.manager);
     }
@@ -96,11 +96,11 @@ static void raise_both(void *context)
     guarded->second++;
 }
 
-static void use_lock(void *context, unsigned player)
+static void use_lock(void *context, unsigned thread)
 {
     struct guarded *guarded = context;
 
-    (void)player;
+    (void)thread;
     for (unsigned turn = 0; turn < LOCK_TURNS; turn++) {
         lwlock_acquire(&guarded->lock, LWLOCK_EXCLUSIVE);
         raise_both(guarded);
@@ -116,8 +116,8 @@ UNIT_TEST(an_lwlock_excludes_and_loses_no_waiter)
 {
     struct guarded guarded = {0};
 
-    run_players(PLAYERS_MAX, ANY_CPU, use_lock, &guarded);
-    assert_int_equal(guarded.second, 2 * PLAYERS_MAX * LOCK_TURNS);
+    run_threads(THREADS_MAX, ANY_CPU, use_lock, &guarded);
+    assert_int_equal(guarded.second, 2 * THREADS_MAX * LOCK_TURNS);
     assert_int_equal(guarded.torn_reads, 0);
     assert_int_equal(guarded.lock.state, 0);
 }

@@ -5,7 +5,7 @@
 
 #define BATCH_XIDS 64u
 
-static uint64_t draw_then_publish(struct xact_session *session, uint64_t parent)
+static uint64_t allocate_then_publish(struct xact_session *session, uint64_t parent)
 {
     const uint64_t xid = atomic_fetch_add(&procarray_of(session)->next_xid, 1);
 
@@ -13,7 +13,7 @@ static uint64_t draw_then_publish(struct xact_session *session, uint64_t parent)
     return xid;
 }
 
-static uint64_t draw_from_batch(struct xact_session *session, uint64_t parent)
+static uint64_t allocate_from_batch(struct xact_session *session, uint64_t parent)
 {
     static _Thread_local uint64_t next;
     static _Thread_local uint64_t end;
@@ -35,8 +35,8 @@ static uint64_t read_then_raise(struct xact_session *session, uint64_t parent)
     return xid;
 }
 
-PROCARRAY_DESIGN(bare_fetch_add, draw_then_publish, procarray_start);
-PROCARRAY_DESIGN(plain_batches, draw_from_batch, procarray_start);
+PROCARRAY_DESIGN(bare_fetch_add, allocate_then_publish, procarray_start);
+PROCARRAY_DESIGN(plain_batches, allocate_from_batch, procarray_start);
 PROCARRAY_DESIGN(racy_counter, read_then_raise, procarray_start);
 
 static void take_once(struct xact_session *session, struct xact_snapshot *snapshot)
@@ -49,10 +49,10 @@ static void take_once(struct xact_session *session, struct xact_snapshot *snapsh
 static void take_slowly(struct xact_session *session, struct xact_snapshot *snapshot)
 {
     const struct xact_log *log = &session->manager->log;
-    uint32_t *xip = snapshot->room;
+    uint32_t *xip = snapshot->memory;
     size_t kept = 0;
 
-    snapshot->stamp[0] = 0;
+    snapshot->taken_at.completions = 0;
     procarray_take_snapshot(session, snapshot);
     if (snapshot->xids.subxip_count > 0 || snapshot->xids.overflowed)
         return;
@@ -78,7 +78,7 @@ static void take_without_overflow(struct xact_session *session, struct xact_snap
 static bool ask_clog_first(const struct xact_manager *manager, const struct xact_snapshot *snapshot,
                            uint64_t xid)
 {
-    return (snapshot->room == NULL || xact_log_status(&manager->log, xid) == XACT_UNRECORDED) &&
+    return (snapshot->memory == NULL || xact_log_status(&manager->log, xid) == XACT_UNRECORDED) &&
            xact_listed_as_running(manager, snapshot, xid);
 }
 

@@ -1,11 +1,10 @@
-/* The rival designs. On Arm each is built twice, with LSE atomics and with load/store-exclusive loops. */
+/* The transaction managers' table. A rival is one design in this directory and one row here. */
 #pragma once
 
-#include "lock/build.h"
 #include "xid/manager.h"
 
-/* A row a design: its symbol, its name and its role. The first is the baseline. */
-#define EACH_XACT_DESIGN(X)                                                                                  \
+/* A row has the design's symbol, the kernel's name and its role. The first is the baseline. */
+#define XACT_RIVALS(X)                                                                                       \
     X(xact_pg_model, "pg-model", ROLE_MODEL)                                                                 \
     X(xact_lease_xip, "auto", ROLE_CHOICE)                                                                   \
     X(xact_mutex, "mutex", ROLE_RIVAL)                                                                       \
@@ -16,5 +15,8 @@
     X(xact_lease_csn, "lease-csn", ROLE_RIVAL)                                                               \
     X(xact_limit, "limit-fetch-add", ROLE_CEILING)
 
-#define DECLARE_DESIGN(symbol, name, role) extern const struct xact_design symbol##_base, symbol##_lse;
-EACH_XACT_DESIGN(DECLARE_DESIGN)
+/* The suffixed symbols exist only on Arm, where CMakeLists.txt builds each design for both kinds of atomics.
+ */
+#define DECLARE_XACT_DESIGN(symbol, name, role)                                                              \
+    extern const struct xact_design symbol, symbol##_llsc, symbol##_lse;
+XACT_RIVALS(DECLARE_XACT_DESIGN)

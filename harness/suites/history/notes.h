@@ -1,16 +1,16 @@
-/* What the history checker's players note down. */
+/* What the history checker's threads note down. */
 #pragma once
 
 #include "base/random.h"
-#include "xid/history.h"
+#include "history/history.h"
 
 #define HISTORY_PROBES 4u
 
 /*
- * When a call ran: it began after the player's tick number `first` and had returned by number `last`.
- * A tick is a fence, which could hide a missing one, so players leave many out and the span grows.
+ * When a call ran: it began after the thread's tick number `first` and had returned by number `last`.
+ * A tick is a fence, which could hide a missing one, so threads leave many out and the span grows.
  */
-struct span {
+struct tick_range {
     uint32_t first;
     uint32_t last;
 };
@@ -18,28 +18,28 @@ struct span {
 struct noted_write {
     uint64_t xid;
     uint64_t top_xid;
-    const struct player *player;
+    const struct history_thread *thread;
     unsigned transaction;
     bool committed;
-    struct span ending;
+    struct tick_range ending;
 };
 
-enum answer {
-    ANSWER_RUNNING,
-    ANSWER_COMMITTED,
-    ANSWER_ABORTED, /* what a reader would now write into a hint */
+enum seen_as {
+    SEEN_RUNNING,
+    SEEN_COMMITTED,
+    SEEN_ABORTED, /* what a reader would now write into a hint */
 };
 
 struct probe {
     uint64_t xid; /* 0 if none was asked */
-    enum answer answer;
+    enum seen_as answer;
 };
 
 struct noted_snapshot {
     struct xact_snapshot *copy;
-    const struct player *player;
+    const struct history_thread *thread;
     unsigned transaction;
-    struct span taking;
+    struct tick_range taking;
     uint32_t live_until;                 /* a tick number */
     struct probe probes[HISTORY_PROBES]; /* asked while it was live */
 };
@@ -49,7 +49,7 @@ struct noted_horizon {
     uint32_t known_by; /* a tick number */
 };
 
-struct player {
+struct history_thread {
     _Alignas(CACHE_ALIGN) _Atomic uint64_t shown_xid; /* its latest, as if written to a row */
     struct history *history;
     struct xact_session *session;
@@ -74,13 +74,13 @@ struct history {
     struct xact_manager *manager;
     _Atomic unsigned arrived;
     _Atomic uint64_t clock;
-    struct player players[];
+    struct history_thread threads[];
 };
 
-static inline enum answer history_ask(const struct xact_manager *manager,
-                                      const struct xact_snapshot *snapshot, uint64_t xid)
+static inline enum seen_as history_ask(const struct xact_manager *manager,
+                                       const struct xact_snapshot *snapshot, uint64_t xid)
 {
     if (xact_counts_running(manager, snapshot, xid))
-        return ANSWER_RUNNING;
-    return xact_log_status(&manager->log, xid) == XACT_COMMITTED ? ANSWER_COMMITTED : ANSWER_ABORTED;
+        return SEEN_RUNNING;
+    return xact_log_status(&manager->log, xid) == XACT_COMMITTED ? SEEN_COMMITTED : SEEN_ABORTED;
 }

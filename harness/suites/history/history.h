@@ -8,8 +8,8 @@
 
 struct history_plan {
     const struct xact_design *design;
-    unsigned players;
-    unsigned transactions; /* for each player; verifying takes time in the square of the total */
+    unsigned threads;
+    unsigned transactions; /* for each thread; verifying takes time in the square of the total */
     uint64_t first_xid;
     uint64_t seed;
 };
@@ -19,8 +19,8 @@ struct history;
 /* Returns NULL on failure. */
 struct history *history_create(const struct history_plan *plan, struct error *err);
 
-/* Call once for each player, all at the same time: each waits for the others to arrive. */
-void history_play(void *history, unsigned player);
+/* Call once for each thread, all at the same time: each waits for the others to arrive. */
+void history_run(void *history, unsigned thread);
 
 /* After all have played. The error names the first rule that was broken. */
 bool history_verify(struct history *history, struct error *err);
