@@ -115,6 +115,8 @@ static bool store(struct parser *parser, const char *key, const char *text)
         value->line = parser->line;
         return parse_value(&schema->settings[i], text, &value->value, parser->err);
     }
+    if (schema->parse_other_key != NULL)
+        return schema->parse_other_key(schema->context, key, text, parser->err);
     return schema->ignores_unknown_keys || refuse_key(schema, key, parser->err);
 }
 

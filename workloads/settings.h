@@ -28,6 +28,9 @@ struct settings_schema {
     const struct setting *settings;
     size_t count;
     bool ignores_unknown_keys;
+    /* If set, this gets each key that is not in the table, as often as it occurs. */
+    bool (*parse_other_key)(void *context, const char *key, const char *text, struct error *err);
+    void *context;
 };
 
 /* Fills values[schema->count]. Errors name the line and what is allowed. */

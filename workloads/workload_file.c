@@ -81,7 +81,8 @@ bool workload_parse(struct workload *workload, const char *text, size_t length, 
     struct setting_value values[COUNT_OF(keys)];
 
     *workload = workload_defaults();
-    if (!settings_parse(&(struct settings_schema){keys, COUNT_OF(keys), false}, text, length, values, err))
+    if (!settings_parse(&(struct settings_schema){.settings = keys, .count = COUNT_OF(keys)}, text, length,
+                        values, err))
         return add_size(values[PAGES_KEY].value, err);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         uint8_t *field = (uint8_t *)workload + keys[i].field;

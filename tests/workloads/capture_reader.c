@@ -123,6 +123,73 @@ UNIT_TEST(capture_ini_gives_the_counters)
     capture_close(&capture);
 }
 
+UNIT_TEST(facts_are_unknown_unless_recorded)
+{
+    for (int has_ini = 0; has_ini < 2; has_ini++) {
+        if (has_ini)
+            write_text("capture.ini", "format_version = 1\nhorizon = 790\n");
+        struct capture capture = open_capture(directory);
+        const struct capture_facts *facts = &capture.facts;
+
+        assert_true(facts->buffers[LOG_SUBTRANS] == FACT_UNKNOWN && facts->toast_blocks == FACT_UNKNOWN);
+        assert_true(facts->kind == RELATION_UNKNOWN && facts->scanned == FLAG_UNKNOWN);
+        assert_true(facts->horizon_holder == HOLDER_UNKNOWN && facts->transaction_count == 0);
+        capture_close(&capture);
+    }
+}
+
+UNIT_TEST(facts_are_read_as_they_are_printed)
+{
+    static const char text[] =
+        "kind = materialized-view\nsubtransaction_buffers = 1024\ndata_checksums = yes\n"
+        "toast_blocks = 0\nrelfrozenxid = 4294967295\nscanned = no\nhorizon_pid = 41\n"
+        "horizon_holder = standby\ntransaction = 795 process 42 overflowed\n"
+        "transaction = 796 prepared\ntransaction = 797 process 43 not-overflowed\n";
+    char printed[2 * sizeof text] = "";
+    FILE *file = fmemopen(printed, sizeof printed, "w");
+
+    write_text("capture.ini", text);
+    struct capture capture = open_capture(directory);
+    const struct capture_facts *facts = &capture.facts;
+
+    assert_true(facts->kind == RELATION_MATERIALIZED_VIEW && facts->horizon_holder == HOLDER_STANDBY);
+    assert_true(facts->buffers[LOG_SUBTRANS] == 1024 && facts->buffers[LOG_CLOG] == FACT_UNKNOWN);
+    assert_true(facts->toast_blocks == 0 && facts->relfrozenxid == UINT32_MAX);
+    assert_true(facts->data_checksums == FLAG_YES && facts->scanned == FLAG_NO);
+    assert_int_equal(facts_find_transaction(facts, 795)->overflowed, FLAG_YES);
+    assert_int_equal(facts_find_transaction(facts, 796)->pid, 0);
+    assert_int_equal(facts_find_transaction(facts, 797)->pid, 43);
+    assert_null(facts_find_transaction(facts, 798));
+    facts_print(facts, file);
+    fclose(file);
+    assert_string_equal(printed, text);
+    capture_close(&capture);
+}
+
+UNIT_TEST(bad_facts_are_refused)
+{
+    static const char *const lines[] = {"kind = index",
+                                        "horizon_holder =",
+                                        "transaction_buffers = 0",
+                                        "transaction = 795",
+                                        "transaction = 795 process 0",
+                                        "transaction = 795 prepared maybe"};
+    static char many[(FACTS_TRANSACTIONS_MAX + 1) * sizeof "transaction = 795 prepared"];
+    struct capture capture;
+    struct error err;
+
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        write_text("capture.ini", lines[i]);
+        assert_false(capture_open(&capture, directory, &err));
+        assert_non_null(strstr(err.message, "capture.ini: line 1: "));
+    }
+    for (size_t i = 0; i < sizeof many; i++)
+        many[i] = "transaction = 795 prepared\n"[i % sizeof "transaction = 795 prepared"];
+    write_file("capture.ini", many, sizeof many);
+    assert_false(capture_open(&capture, directory, &err));
+    assert_non_null(strstr(err.message, "line 1025: more than 1024 transactions"));
+}
+
 UNIT_TEST(the_servers_answer_is_checked)
 {
     static const struct {
@@ -174,6 +241,9 @@ int main(void)
                                         remove_capture),
         cmocka_unit_test_setup_teardown(clog_without_gaps_needs_no_page_table, make_capture, remove_capture),
         cmocka_unit_test_setup_teardown(capture_ini_gives_the_counters, make_capture, remove_capture),
+        cmocka_unit_test_setup_teardown(facts_are_unknown_unless_recorded, make_capture, remove_capture),
+        cmocka_unit_test_setup_teardown(facts_are_read_as_they_are_printed, make_capture, remove_capture),
+        cmocka_unit_test_setup_teardown(bad_facts_are_refused, make_capture, remove_capture),
         cmocka_unit_test_setup_teardown(the_servers_answer_is_checked, make_capture, remove_capture),
         cmocka_unit_test_setup_teardown(loaded_pages_keep_the_files_hints, make_capture, remove_capture),
     };

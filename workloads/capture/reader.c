@@ -50,9 +50,10 @@ static bool parse_snapshot(struct capture *capture, const char *text, size_t len
 static bool check_format(const char *text, size_t length, struct error *err)
 {
     static const struct setting key = {"format_version", SETTING_COUNT, 1, UINT32_MAX, 0};
+    const struct settings_schema schema = {.settings = &key, .count = 1, .ignores_unknown_keys = true};
     struct setting_value format;
 
-    if (!settings_parse(&(struct settings_schema){&key, 1, true}, text, length, &format, err))
+    if (!settings_parse(&schema, text, length, &format, err))
         return false;
     return format.value <= CAPTURE_FORMAT_VERSION ||
            error_set(err, ERROR_INPUT,
@@ -72,14 +73,15 @@ static bool parse_ini(struct capture *capture, const char *text, size_t length, 
         {"next_multi_offset", SETTING_COUNT, 0, UINT32_MAX,
          offsetof(struct dataset, logs.multis.next_offset)},
     };
+    const struct settings_schema schema = {
+        .settings = keys, .count = COUNT_OF(keys), .ignores_unknown_keys = true};
     struct setting_value values[COUNT_OF(keys)];
 
-    if (!check_format(text, length, err) ||
-        !settings_parse(&(struct settings_schema){keys, COUNT_OF(keys), true}, text, length, values, err))
+    if (!check_format(text, length, err) || !settings_parse(&schema, text, length, values, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         store_u32((uint8_t *)&capture->dataset + keys[i].field, (uint32_t)values[i].value);
-    return true;
+    return facts_parse(&capture->facts, text, length, err);
 }
 
 static bool read_text(struct capture *capture, const char *name, size_t most_bytes, text_parse_fn *parse,
@@ -132,6 +134,7 @@ static bool open_heap(struct capture *capture, struct error *err)
 bool capture_open(struct capture *capture, const char *directory, struct error *err)
 {
     *capture = (struct capture){.directory = directory, .heap_file = -1};
+    facts_clear(&capture->facts);
     if (check_directory(directory, err) &&
         read_text(capture, "PG_VERSION", VERSION_BYTES_MAX, parse_version, err) &&
         (!file_exists(path_join(directory, "capture.ini").text) ||

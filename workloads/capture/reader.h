@@ -1,6 +1,7 @@
 /* Reads a capture directory, never writing into it. Errors name the file and the place. */
 #pragma once
 
+#include "workloads/capture/facts.h"
 #include "workloads/dataset.h"
 
 #define CAPTURE_FORMAT_VERSION 1
@@ -11,6 +12,7 @@ struct capture {
     const char *directory; /* borrowed */
     unsigned server_major;
     struct dataset dataset; /* with no pages loaded: a heap may be larger than memory */
+    struct capture_facts facts;
     int heap_file;
     uint64_t log_bytes; /* of the log files, which are mapped and not read */
 };
