@@ -6,6 +6,7 @@
 #include "mvcc/visibility_rule.h"
 #include "page/deleter_prefetch.h"
 #include "snapshot/kernel.h"
+#include "workloads/capture/verify.h"
 
 #define CLIMBED_SLOTS 4096u
 #define TRAIT(trait) (1u << (trait))
@@ -159,13 +160,13 @@ static void prefetch_parents(const struct xact_logs *logs, const uint8_t *page)
     }
 }
 
-static bool count_page(void *context, uint32_t block, uint8_t *page, struct error *err)
+static int count_page(void *context, uint8_t *page, uint16_t *lines, struct fault *fault)
 {
     const struct asker *asker = context;
     struct taker *taker = asker->taker;
     const bool untested = page_skips_tests(page, asker->reader.snapshot);
     const unsigned count = page_line_count(page);
-    struct fault fault = {0};
+    int visible = 0;
     bool empty = true;
 
     if (!untested && deleters_are_far(asker->reader.snapshot))
@@ -178,12 +179,14 @@ static bool count_page(void *context, uint32_t block, uint8_t *page, struct erro
             continue;
         const uint8_t *tuple = page + line_offset(pointer);
         const unsigned infomask = tuple_infomask(tuple);
-        const unsigned traits = untested ? TRAIT(TRAIT_VISIBLE) : judged_traits(asker, tuple, &fault);
+        const unsigned traits = untested ? TRAIT(TRAIT_VISIBLE) : judged_traits(asker, tuple, fault);
 
-        if (UNLIKELY(fault.kind != FAULT_NONE)) {
-            fault.line = (uint16_t)line;
-            return capture_fault(taker->capture, block, &fault, err);
+        if (UNLIKELY(fault->kind != FAULT_NONE)) {
+            fault->line = (uint16_t)line;
+            return -1;
         }
+        if (traits & TRAIT(TRAIT_VISIBLE))
+            lines[visible++] = (uint16_t)line;
         taker->tuples_by_traits[traits | header_traits(infomask)]++;
         note_age(taker, infomask_is_frozen(infomask) ? XID_INVALID : tuple_xmin(tuple));
         note_age(taker, infomask & HEAP_XMAX_IS_MULTI ? XID_INVALID : tuple_xmax(tuple));
@@ -191,14 +194,14 @@ static bool count_page(void *context, uint32_t block, uint8_t *page, struct erro
     }
     taker->census->all_visible_pages += page_is_all_visible(page);
     taker->census->empty_pages += empty;
-    return true;
+    return visible;
 }
 
 static bool count_pages(struct taker *taker, struct error *err)
 {
     struct asker asker = {dataset_reader(&taker->capture->dataset), taker};
 
-    if (!capture_each_page(taker->capture, count_page, &asker, err))
+    if (!capture_verify_with(taker->capture, count_page, &asker, err))
         return false;
     for (unsigned traits = 0; traits < COUNT_OF(taker->tuples_by_traits); traits++)
         for (unsigned trait = 0; taker->tuples_by_traits[traits] > 0 && trait < TRAIT_COUNT; trait++)

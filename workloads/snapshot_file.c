@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/file.h"
+#include "common/number.h"
 #include "mvcc/xid.h"
 
 struct parser {
@@ -63,18 +65,19 @@ static bool skip_field(struct parser *parser, const char *key)
 
 static bool take_number(struct parser *parser, const char *key, uint32_t least, uint32_t most, uint32_t *out)
 {
-    uint64_t value = 0;
+    char digits[32] = ""; /* the text need not end in a NUL, which number_take() relies on */
+    const char *after = digits;
+    uint64_t value;
 
     if (!take_key(parser, key))
         return false;
-    const char *start = parser->at;
+    memcpy(digits, parser->at, min_u64(sizeof digits - 1, (size_t)(parser->end - parser->at)));
 
-    while (parser->at < parser->end && isdigit((unsigned char)*parser->at) && value <= most)
-        value = value * 10 + (uint64_t)(*parser->at++ - '0');
-    const bool has_digits = parser->at != start;
+    const bool in_range = number_take(&after, most, &value) && value >= least;
 
+    parser->at += after - digits;
     skip_blanks(parser);
-    if (!has_digits || value < least || value > most || (parser->at < parser->end && *parser->at != '\n'))
+    if (!in_range || (parser->at < parser->end && *parser->at != '\n'))
         return error_set(parser->err, ERROR_INPUT, "line %u: %s must be a whole number from %u to %u",
                          parser->line, key, least, most);
     *out = (uint32_t)value;
@@ -102,7 +105,7 @@ static bool take_list(struct parser *parser, const char *count_key, const char *
     uint32_t *xids = malloc(((size_t)count + 1) * sizeof *xids);
 
     if (xids == NULL)
-        return error_set(parser->err, ERROR_FAILED, "out of memory for %u XIDs", count);
+        return error_out_of_memory(parser->err);
     *list = xids;
     *list_count = count;
     for (uint32_t i = 0; i < count; i++) {
@@ -122,7 +125,7 @@ static bool parse_fields(struct parser *parser, struct snapshot *snapshot)
 
     if (memchr(parser->at, '\r', length) != NULL && memchr(parser->at, '\n', length) == NULL)
         return error_set(parser->err, ERROR_INPUT, "line 1: lines end in CR alone; save it with LF or CRLF");
-    take(parser, "\xEF\xBB\xBF");
+    take(parser, BYTE_ORDER_MARK);
     for (size_t i = 0; i < COUNT_OF(unused_keys); i++)
         if (!skip_field(parser, unused_keys[i]))
             return false;

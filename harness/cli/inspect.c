@@ -7,6 +7,9 @@
 #include "mvcc/xid.h"
 #include "report/text.h"
 
+#define DEFAULT_FREEZE_MAX_AGE 200000000
+#define WARN_MARGIN 40000000u
+
 static const struct trait_name {
     enum tuple_trait trait;
     const char *key;
@@ -74,12 +77,13 @@ static json_t *age_json(uint32_t oldest, uint32_t next_xid)
 {
     if (!xid_is_normal(oldest) || !xid_is_normal(next_xid))
         return json_pack("{so sn sn}", "xid", xid_json(oldest), "age", "room");
-    const struct xid_limits limits = xid_limits_from(oldest, XID_DEFAULT_FREEZE_MAX_AGE);
-    const json_int_t age = xid_age_at(oldest, next_xid);
+    const json_int_t age = (int32_t)(next_xid - oldest);
 
     return json_pack("{so sI s{sI sI sI sI}}", "xid", xid_json(oldest), "age", age, "room", "vacuum",
-                     (limits.vacuum - oldest) - age, "warn", (limits.warn - oldest) - age, "stop",
-                     (limits.stop - oldest) - age, "wrap", (limits.wrap - oldest) - age);
+                     DEFAULT_FREEZE_MAX_AGE - age, "warn",
+                     xid_before_wraparound(oldest, WARN_MARGIN) - oldest - age, "stop",
+                     xid_before_wraparound(oldest, XID_STOP_MARGIN) - oldest - age, "wrap",
+                     xid_before_wraparound(oldest, 0) - oldest - age);
 }
 
 static json_t *census_json(const struct capture *capture, const struct census *census)

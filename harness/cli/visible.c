@@ -9,9 +9,16 @@
 #include "model/backend.h"
 #include "page/host.h"
 #include "page/kernel.h"
+#include "workloads/capture/verify.h"
 #include "workloads/snapshot_text.h"
 
 #define OUTPUT_BYTES (1u << 16)
+
+struct visible_options {
+    char *kernel;
+    char *snapshot;
+    char *why;
+};
 
 /* Part of a ctid, padded so that it is copied with one move. */
 struct piece {
@@ -23,7 +30,6 @@ struct lister {
     const struct capture *capture;
     const struct page_kernel *kernel;
     struct scan scan;
-    bool prints;
     struct piece endings[PAGE_LINES_MAX + 1]; /* by line number */
     size_t used;
     char output[OUTPUT_BYTES + (PAGE_LINES_MAX + 1) * 2 * sizeof(struct piece)];
@@ -43,19 +49,33 @@ static bool flush(struct lister *lister, struct error *err)
            error_set(err, ERROR_FAILED, "cannot write to standard output: %s", strerror(errno));
 }
 
-static bool list_page(void *context, uint32_t block, uint8_t *page, struct error *err)
+static int scan_page(void *context, uint8_t *page, uint16_t *lines, struct fault *fault)
+{
+    const struct lister *lister = context;
+
+    return page_scan(lister->kernel, &lister->scan, page, NULL, lines, fault);
+}
+
+static bool check_page(void *context, uint32_t block, uint8_t *page, struct error *err)
+{
+    const struct lister *lister = context;
+    uint16_t lines[PAGE_LINES_ROOM];
+    struct fault fault = {0};
+
+    return scan_page(context, page, lines, &fault) >= 0 || capture_fault(lister->capture, block, &fault, err);
+}
+
+static bool print_page(void *context, uint32_t block, uint8_t *page, struct error *err)
 {
     struct lister *lister = context;
     uint16_t lines[PAGE_LINES_ROOM];
     struct fault fault = {0};
-    const int count = page_scan(lister->kernel, &lister->scan, page, NULL, lines, &fault);
+    const int count = scan_page(lister, page, lines, &fault);
     char *at = lister->output + lister->used;
     struct piece start = {0};
 
     if (count < 0)
         return capture_fault(lister->capture, block, &fault, err);
-    if (!lister->prints)
-        return true;
     start.length = (uint8_t)snprintf(start.text, sizeof start.text, "(%u,", block);
     for (int i = 0; i < count; i++)
         at = put(put(at, &start), &lister->endings[lines[i]]);
@@ -63,52 +83,60 @@ static bool list_page(void *context, uint32_t block, uint8_t *page, struct error
     return lister->used < OUTPUT_BYTES || flush(lister, err);
 }
 
-/* A silent pass comes first: half a list would look like an answer, and a whole one may not fit in memory. */
-static bool list_pages(struct lister *lister, struct error *err)
+static bool print_rows(struct lister *lister, struct error *err)
 {
-    if (!capture_each_page(lister->capture, list_page, lister, err))
-        return false;
     for (unsigned line = 1; line <= PAGE_LINES_MAX; line++) {
         struct piece *ending = &lister->endings[line];
 
         ending->length = (uint8_t)snprintf(ending->text, sizeof ending->text, "%u)\n", line);
     }
-    lister->prints = true;
-    return capture_each_page(lister->capture, list_page, lister, err) && flush(lister, err);
+    return capture_each_page(lister->capture, print_page, lister, err) && flush(lister, err);
 }
 
-static bool list_with(const struct capture *capture, const struct page_kernel *kernel,
-                      struct model_backend *backend, struct error *err)
+/*
+ * A pass that prints nothing comes first: half a list would look like an answer, and a whole one may not fit
+ * in memory. expected.ctid holds only for the capture's own snapshot.
+ */
+static bool answer(struct lister *lister, const struct visible_options *options, struct error *err)
 {
+    const struct capture *capture = lister->capture;
+    const bool verifies = options->snapshot == NULL && capture_has_expected(capture);
+    struct ctid ctid = {0};
+
+    if (options->why != NULL && !why_parse(options->why, &ctid, err))
+        return false;
+    if (verifies && !capture_verify_with(capture, scan_page, lister, err))
+        return false;
+    if (options->why != NULL)
+        return why_explain(capture, ctid, err);
+    return (verifies || capture_each_page(capture, check_page, lister, err)) && print_rows(lister, err);
+}
+
+static bool answer_with_kernel(const struct capture *capture, const struct page_kernel *kernel,
+                               const struct visible_options *options, struct error *err)
+{
+    struct model_backend backend = {0};
     const struct scan_request request = {.reader = dataset_reader(&capture->dataset),
                                          .expected_tuples = capture->dataset.page_count * PAGE_LINES_MAX,
-                                         .thread_state = backend};
-    void *memory = aligned_alloc(CACHE_ALIGN, round_up(kernel->setup->bytes(&request) + 1, CACHE_ALIGN));
+                                         .thread_state = kernel->id.role == ROLE_MODEL ? &backend : NULL};
     struct lister lister = {.capture = capture, .kernel = kernel};
 
-    if (memory == NULL)
-        return error_out_of_memory(err);
-    kernel->setup->prepare(&lister.scan, &request, memory);
+    if (kernel->id.role == ROLE_MODEL) {
+        backend.cluster =
+            model_cluster_open(&capture->dataset.logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, err);
+        if (backend.cluster == NULL)
+            return false;
+    }
+    void *memory = aligned_alloc(CACHE_ALIGN, round_up(kernel->setup->bytes(&request) + 1, CACHE_ALIGN));
+    bool done = memory != NULL || error_out_of_memory(err);
 
-    const bool listed = list_pages(&lister, err);
-
+    if (done) {
+        kernel->setup->prepare(&lister.scan, &request, memory);
+        done = answer(&lister, options, err);
+    }
     free(memory);
-    return listed;
-}
-
-static bool list_visible(const struct capture *capture, const struct page_kernel *kernel, struct error *err)
-{
-    if (kernel->id.role != ROLE_MODEL)
-        return list_with(capture, kernel, NULL, err);
-    struct model_backend backend = {
-        .cluster = model_cluster_open(&capture->dataset.logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, err)};
-
-    if (backend.cluster == NULL)
-        return false;
-    const bool listed = list_with(capture, kernel, &backend, err);
-
     model_cluster_close(backend.cluster);
-    return listed;
+    return done;
 }
 
 static bool check_kernel(const struct page_kernel *kernel, const char *name, struct error *err)
@@ -132,21 +160,15 @@ static bool check_kernel(const struct page_kernel *kernel, const char *name, str
 
 static bool replace_snapshot(struct dataset *dataset, const char *text, struct error *err)
 {
-    struct sql_snapshot wide;
-    struct snapshot narrow = {0};
-    const bool replaced = sql_snapshot_parse(&wide, text, err) && sql_snapshot_narrow(&narrow, &wide, err) &&
-                          dataset_copy_snapshot(dataset, &narrow, err);
+    struct snapshot snapshot;
 
-    free(wide.xip);
-    snapshot_free(&narrow);
-    return replaced || error_locate(err, "--snapshot");
+    if (!snapshot_text_parse(&snapshot, text, err))
+        return error_locate(err, "--snapshot");
+    const bool replaced = dataset_copy_snapshot(dataset, &snapshot, err);
+
+    snapshot_free(&snapshot);
+    return replaced;
 }
-
-struct visible_options {
-    char *kernel;
-    char *snapshot;
-    char *why;
-};
 
 static bool show(const char *directory, const struct visible_options *options, struct error *err)
 {
@@ -158,8 +180,7 @@ static bool show(const char *directory, const struct visible_options *options, s
         return false;
     const bool done =
         (options->snapshot == NULL || replace_snapshot(&capture.dataset, options->snapshot, err)) &&
-        (options->why != NULL ? visible_explain(&capture, options->why, err)
-                              : list_visible(&capture, kernel, err));
+        answer_with_kernel(&capture, kernel, options, err);
 
     capture_close(&capture);
     return done;

@@ -1,8 +1,8 @@
 #include "cli/visible_why.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "common/number.h"
 #include "mvcc/visibility.h"
 #include "mvcc/xid.h"
 
@@ -63,7 +63,7 @@ static void say_inserter(const struct reader *reader, const uint8_t *tuple, enum
     if (outcome == OUTCOME_FROZEN)
         puts("is frozen, so it counts as committed for every snapshot.");
     else if (outcome == OUTCOME_MOVED_AWAY || outcome == OUTCOME_MOVED_HERE)
-        printf("is not asked: a VACUUM FULL from before 9.0, XID %u, left the live copy %s.\n",
+        printf("does not matter: a VACUUM FULL from before 9.0, XID %u, left the live copy %s.\n",
                tuple_command(tuple), outcome == OUTCOME_MOVED_HERE ? "here" : "elsewhere");
     else
         say_outcome(reader, tuple_xmin(tuple), outcome, tuple_infomask(tuple) & HEAP_XMIN_FROZEN);
@@ -133,9 +133,9 @@ static bool explain_line(const struct capture *capture, uint32_t block, const ui
         return true;
     }
     if (page_skips_tests(page, reader.snapshot)) {
-        printf(
-            "(%u,%u) is visible.\nIts page is flagged all-visible, so a scan takes every tuple untested.\n",
-            block, line);
+        printf("(%u,%u) is visible.\nIts page is flagged all-visible, so a scan returns every tuple without "
+               "a test.\n",
+               block, line);
         return true;
     }
     const uint8_t *tuple = page + line_offset(pointer);
@@ -153,34 +153,32 @@ static bool explain_line(const struct capture *capture, uint32_t block, const ui
     return true;
 }
 
-static bool parse_ctid(const char *text, uint64_t *block, uint64_t *line)
+bool why_parse(const char *text, struct ctid *ctid, struct error *err)
 {
     char block_digits[12];
     char line_digits[12];
+    uint64_t block;
+    uint64_t line;
     int end = 0;
 
     if (sscanf(text, strchr(text, '(') != NULL ? " ( %11[0-9] , %11[0-9] ) %n" : " %11[0-9] , %11[0-9] %n",
                block_digits, line_digits, &end) != 2 ||
-        end == 0 || text[end] != '\0')
-        return false;
-    *block = strtoull(block_digits, NULL, 10);
-    *line = strtoull(line_digits, NULL, 10);
-    return *block <= UINT32_MAX && *line >= 1 && *line <= UINT16_MAX;
+        end == 0 || text[end] != '\0' || !number_parse(block_digits, 0, UINT32_MAX, &block) ||
+        !number_parse(line_digits, 1, UINT16_MAX, &line))
+        return error_set(err, ERROR_INPUT,
+                         "--why: \"%s\" is not a ctid; write '(block,offset)', offsets from 1", text);
+    *ctid = (struct ctid){(uint32_t)block, (unsigned)line};
+    return true;
 }
 
-bool visible_explain(const struct capture *capture, const char *ctid, struct error *err)
+bool why_explain(const struct capture *capture, struct ctid ctid, struct error *err)
 {
     uint8_t page[PAGE_BYTES];
-    uint64_t block;
-    uint64_t line;
 
-    if (!parse_ctid(ctid, &block, &line))
-        return error_set(err, ERROR_INPUT,
-                         "--why: \"%s\" is not a ctid; write '(block,offset)', offsets from 1", ctid);
-    if (!capture_read_page(capture, (uint32_t)block, page, err))
+    if (!capture_read_page(capture, ctid.block, page, err))
         return false;
-    if (line > page_line_count(page))
+    if (ctid.line > page_line_count(page))
         return error_set(err, ERROR_INPUT, "--why: there is no (%u,%u): that block has %u line pointers",
-                         (uint32_t)block, (unsigned)line, page_line_count(page));
-    return explain_line(capture, (uint32_t)block, page, (unsigned)line, err);
+                         ctid.block, ctid.line, page_line_count(page));
+    return explain_line(capture, ctid.block, page, ctid.line, err);
 }

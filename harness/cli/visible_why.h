@@ -3,5 +3,13 @@
 
 #include "workloads/capture/reader.h"
 
-/* ctid is what the user typed, such as "(0,1)". On failure nothing has been printed. */
-bool visible_explain(const struct capture *capture, const char *ctid, struct error *err);
+struct ctid {
+    uint32_t block;
+    unsigned line;
+};
+
+/* text is what the user typed, such as "(0,1)". */
+bool why_parse(const char *text, struct ctid *ctid, struct error *err);
+
+/* On failure nothing has been printed. */
+bool why_explain(const struct capture *capture, struct ctid ctid, struct error *err);

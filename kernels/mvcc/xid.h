@@ -9,7 +9,7 @@
 #define XID_BOOTSTRAP 1u
 #define XID_FROZEN 2u
 #define XID_FIRST_NORMAL 3u
-#define XID_DEFAULT_FREEZE_MAX_AGE 200000000u
+#define XID_STOP_MARGIN 3000000u
 #define XID_DEFAULT_FREEZE_MIN_AGE 50000000u
 
 static inline bool xid_is_normal(uint32_t xid)
@@ -54,15 +54,8 @@ static inline bool xid_is_listed(const uint32_t *xids, size_t count, uint32_t xi
 /* The full form of an XID that is not after next_full. */
 uint64_t xid_widen(uint32_t xid, uint64_t next_full);
 
-/* As SQL's age(): signed, and the largest value for a special XID. */
-int32_t xid_age_at(uint32_t xid, uint32_t now);
-
-/* Where the next XID starts to force vacuum, draws warnings, is refused, and would make old XIDs look new. */
-struct xid_limits {
-    uint32_t vacuum;
-    uint32_t warn;
-    uint32_t stop;
-    uint32_t wrap;
-};
-
-struct xid_limits xid_limits_from(uint32_t oldest_unfrozen, uint32_t freeze_max_age);
+/*
+ * The XID that comes `margin` before wraparound, at which the oldest unfrozen XID would start to look new.
+ * The server refuses to assign XIDs from XID_STOP_MARGIN on.
+ */
+uint32_t xid_before_wraparound(uint32_t oldest_unfrozen, uint32_t margin);

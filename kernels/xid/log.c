@@ -12,7 +12,7 @@ static uint64_t page_start(uint64_t xid)
 static void publish_limit(struct xact_log *log)
 {
     const uint32_t oldest = (uint32_t)log->oldest_unfrozen;
-    const uint32_t room = xid_limits_from(oldest, XID_DEFAULT_FREEZE_MAX_AGE).stop - oldest;
+    const uint32_t room = xid_before_wraparound(oldest, XID_STOP_MARGIN) - oldest;
 
     store_release(&log->limit, min_u64(log->oldest_unfrozen + room, log->first_kept + log->mask + 1));
 }

@@ -1,4 +1,4 @@
-#include <stdlib.h>
+#include <string.h>
 
 #include "workloads/snapshot_file.h"
 #include "workloads/snapshot_text.h"
@@ -49,31 +49,49 @@ UNIT_TEST(sub_xids_come_from_subxip_or_from_pg_subtrans)
         asked, "yyynnyn");
 }
 
+static void expect_snapshot(struct snapshot snapshot, struct snapshot expected)
+{
+    assert_true(snapshot.xmin == expected.xmin && snapshot.xmax == expected.xmax);
+    assert_true(snapshot.overflowed == expected.overflowed && snapshot.in_recovery == expected.in_recovery);
+    assert_int_equal(snapshot.xip_count, expected.xip_count);
+    assert_int_equal(snapshot.subxip_count, expected.subxip_count);
+    assert_memory_equal(snapshot.xip, expected.xip, expected.xip_count * sizeof *expected.xip);
+    assert_memory_equal(snapshot.subxip, expected.subxip, expected.subxip_count * sizeof *expected.subxip);
+    snapshot_free(&snapshot);
+}
+
+static void expect_text(const char *text, struct snapshot expected)
+{
+    struct snapshot snapshot;
+    struct error err;
+
+    if (!snapshot_text_parse(&snapshot, text, &err))
+        fail_msg("%s: %s", text, err.message);
+    expected.overflowed = true;
+    expect_snapshot(snapshot, expected);
+}
+
 UNIT_TEST(text_that_the_server_accepts_is_accepted)
 {
-    static const char *const cases[][2] = {
-        {"10:20:", "10:20:"},
-        {"10:10:", "10:10:"},
-        {"10:20:12,14", "10:20:12,14"},
-        {"10:20:12,12,14,14", "10:20:12,14"},
-        {"10:20:12,", "10:20:12"},
-        {" 10: +20: 12,+14", "10:20:12,14"},
-        {"10:-1:", "10:18446744073709551615:"},
-        {"10:99999999999999999999999:", "10:18446744073709551615:"},
-        {"4294967290:4294967300:4294967299", "4294967290:4294967300:4294967299"},
-    };
+    expect_text("10:20:", (struct snapshot){.xmin = 10, .xmax = 20});
+    expect_text("10:10:", (struct snapshot){.xmin = 10, .xmax = 10});
+    expect_text("10:20:12,14", (struct snapshot){10, 20, XIP(12, 14)});
+    expect_text("10:20:12,12,14,14", (struct snapshot){10, 20, XIP(12, 14)});
+    expect_text("10:20:12,", (struct snapshot){10, 20, XIP(12)});
+    expect_text(" 10: +20: 12,+14", (struct snapshot){10, 20, XIP(12, 14)});
+    expect_text("4294967290:4294967306:4294967290,4294967297,4294967300",
+                (struct snapshot){4294967290, 10, XIP(4294967290, 4)});
+}
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct sql_snapshot snapshot;
+static void expect_rejected(const char *const *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct snapshot snapshot;
         struct error err;
 
-        if (!sql_snapshot_parse(&snapshot, cases[i][0], &err))
-            fail_msg("%s: %s", cases[i][0], err.message);
-        char *text = sql_snapshot_format(&snapshot);
-
-        assert_string_equal(text, cases[i][1]);
-        free(text);
-        free(snapshot.xip);
+        if (snapshot_text_parse(&snapshot, cases[i], &err))
+            fail_msg("accepted \"%s\"", cases[i]);
+        assert_int_equal(err.kind, ERROR_INPUT);
     }
 }
 
@@ -86,52 +104,14 @@ UNIT_TEST(text_that_the_server_rejects_is_rejected)
         "10:20:,12", "10:20:12,,14", "10:20:12 ",      "10:20: ",
         "10 :20:",   "0xA:20:",      "10:20:0xC"};
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct sql_snapshot snapshot;
-        struct error err;
-
-        if (sql_snapshot_parse(&snapshot, cases[i], &err))
-            fail_msg("accepted \"%s\"", cases[i]);
-        assert_int_equal(err.kind, ERROR_INPUT);
-    }
+    expect_rejected(cases, COUNT_OF(cases));
 }
 
-static void expect_sql_visible(const char *text, const uint32_t *xids, const char *answers)
+UNIT_TEST(text_of_a_snapshot_that_no_server_could_take_is_rejected)
 {
-    struct sql_snapshot snapshot;
+    static const char *const cases[] = {"2:20:", "10:2147483658:", "10:-1:", "10:99999999999999999999999:"};
 
-    assert_true(sql_snapshot_parse(&snapshot, text, &(struct error){0}));
-    for (size_t i = 0; answers[i] != '\0'; i++)
-        assert_int_equal(sql_snapshot_visible(&snapshot, xids[i]), answers[i] == 't');
-    free(snapshot.xip);
-}
-
-UNIT_TEST(pg_visible_in_snapshot_gives_the_servers_answers)
-{
-    expect_sql_visible("745:760:746,748", XIDS(744, 745, 746, 747, 748, 750, 759, 760), "ttftfttf");
-    expect_sql_visible("570112:570120:570115", XIDS(570112, 570115, 570120), "tff");
-}
-
-UNIT_TEST(text_crosses_the_wrap_both_ways)
-{
-    struct sql_snapshot wide;
-    struct snapshot narrow;
-    struct error err;
-
-    assert_true(sql_snapshot_widen(&wide, &(struct snapshot){4294967290, 10, XIP(4, 4294967290)},
-                                   (UINT64_C(1) << 32) + 12, &err));
-    char *text = sql_snapshot_format(&wide);
-
-    assert_string_equal(text, "4294967290:4294967306:4294967290,4294967300");
-    assert_true(sql_snapshot_narrow(&narrow, &wide, &err));
-    assert_true(narrow.xmin == 4294967290 && narrow.xmax == 10 && narrow.overflowed);
-    assert_int_equal(narrow.xip_count, 2);
-    assert_int_equal(narrow.xip[1], 4);
-    snapshot_free(&narrow);
-    wide.xmax = wide.xmin + (1u << 31);
-    assert_false(sql_snapshot_narrow(&narrow, &wide, &err));
-    free(text);
-    free(wide.xip);
+    expect_rejected(cases, COUNT_OF(cases));
 }
 
 static void expect_file(const char *text, struct snapshot expected)
@@ -141,13 +121,7 @@ static void expect_file(const char *text, struct snapshot expected)
 
     if (!snapshot_file_parse(&snapshot, text, strlen(text), &err))
         fail_msg("%s", err.message);
-    assert_true(snapshot.xmin == expected.xmin && snapshot.xmax == expected.xmax);
-    assert_true(snapshot.overflowed == expected.overflowed && snapshot.in_recovery == expected.in_recovery);
-    assert_int_equal(snapshot.xip_count, expected.xip_count);
-    assert_int_equal(snapshot.subxip_count, expected.subxip_count);
-    assert_memory_equal(snapshot.xip, expected.xip, expected.xip_count * sizeof *expected.xip);
-    assert_memory_equal(snapshot.subxip, expected.subxip, expected.subxip_count * sizeof *expected.subxip);
-    snapshot_free(&snapshot);
+    expect_snapshot(snapshot, expected);
 }
 
 UNIT_TEST(exported_files_parse_in_both_forms)
@@ -199,8 +173,7 @@ int main(void)
         cmocka_unit_test(sub_xids_come_from_subxip_or_from_pg_subtrans),
         cmocka_unit_test(text_that_the_server_accepts_is_accepted),
         cmocka_unit_test(text_that_the_server_rejects_is_rejected),
-        cmocka_unit_test(pg_visible_in_snapshot_gives_the_servers_answers),
-        cmocka_unit_test(text_crosses_the_wrap_both_ways),
+        cmocka_unit_test(text_of_a_snapshot_that_no_server_could_take_is_rejected),
         cmocka_unit_test(exported_files_parse_in_both_forms),
         cmocka_unit_test(malformed_files_are_refused_by_line),
     };

@@ -35,29 +35,18 @@ UNIT_TEST(widening_takes_the_epoch_of_the_next_xid)
     assert_int_equal(xid_widen(200, 100), 200);
 }
 
-UNIT_TEST(age_is_signed)
-{
-    assert_int_equal(xid_age_at(4294967290, 10), 16);
-    assert_int_equal(xid_age_at(110, 100), -10);
-    assert_int_equal(xid_age_at(XID_FROZEN, 100), INT32_MAX);
-}
-
 UNIT_TEST(limits_follow_the_oldest_unfrozen_xid)
 {
-    const struct xid_limits limits = xid_limits_from(412349812, XID_DEFAULT_FREEZE_MAX_AGE);
-
-    assert_int_equal(limits.vacuum, 612349812);
-    assert_int_equal(limits.warn, 2519833459);
-    assert_int_equal(limits.stop, 2556833459);
-    assert_int_equal(limits.wrap, 2559833459);
+    assert_int_equal(xid_before_wraparound(412349812, 40000000), 2519833459);
+    assert_int_equal(xid_before_wraparound(412349812, XID_STOP_MARGIN), 2556833459);
+    assert_int_equal(xid_before_wraparound(412349812, 0), 2559833459);
 }
 
 UNIT_TEST(a_limit_steps_off_the_special_xids)
 {
-    assert_int_equal(xid_limits_from(4294967295, 2).vacuum, 4);
-    assert_int_equal(xid_limits_from(2147483649, 2).wrap, 3);
-    assert_int_equal(xid_limits_from(2147483649 + 3000000, 2).stop, 4294967293);
-    assert_int_equal(xid_limits_from(2147483651 + 40000000, 2).warn, 4294967295);
+    assert_int_equal(xid_before_wraparound(2147483649, 0), 3);
+    assert_int_equal(xid_before_wraparound(2147483649 + 3000000, XID_STOP_MARGIN), 4294967293);
+    assert_int_equal(xid_before_wraparound(2147483651 + 40000000, 40000000), 4294967295);
 }
 
 int main(void)
@@ -67,7 +56,6 @@ int main(void)
         cmocka_unit_test(special_xids_are_older_than_all),
         cmocka_unit_test(the_successor_skips_special_xids),
         cmocka_unit_test(widening_takes_the_epoch_of_the_next_xid),
-        cmocka_unit_test(age_is_signed),
         cmocka_unit_test(limits_follow_the_oldest_unfrozen_xid),
         cmocka_unit_test(a_limit_steps_off_the_special_xids),
     };

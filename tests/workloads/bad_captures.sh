@@ -96,3 +96,38 @@ for log in offsets members; do
     truncate -s 256K "${segment[0]}"
     refused_by_every_kernel "pg_multixact/$log/${segment[0]##*/} is stale or corrupt"
 done
+
+# contradicted REGEX wants every command that reads $copy to fail, with no output, on its expected.ctid.
+contradicted() {
+    local command
+    for command in inspect 'inspect --json' visible 'visible --why=0,1' "${kernels[@]/#/visible --kernel=}"; do
+        # shellcheck disable=SC2086 # the command has options
+        expect_status 1 "$VISBENCH" $command "$copy"
+        expect_text "$scratch/err" "a copy/expected.ctid: the server $1"
+        [ ! -s "$scratch/out" ] || fail "$command printed results that the server contradicts"
+    done
+}
+
+fresh $pruned
+cp $pruned/expected.ctid "$copy"
+head -c "$(wc -c <$pruned/pg_xact/03EB)" /dev/zero >"$copy/pg_xact/03EB"
+contradicted '(sees|does not see) \(1,[0-9]+\).*pg_xact has no status.*before a checkpoint'
+# The server's answer is for the capture's own snapshot only.
+expect_status 0 "$VISBENCH" visible "$copy" --snapshot 1052602144:1052602144:
+expect_status 0 "$VISBENCH" visible "$copy" --snapshot 1052602144:1052602144: --why '(0,1)'
+
+fresh $pruned
+cp $pruned/expected.ctid "$copy"
+truncate -s $((40 * 8192)) "$copy/heap"
+contradicted 'sees \(40,[0-9]+\).*heap has no such tuple'
+
+fresh $pruned
+sed '$d' $pruned/expected.ctid >"$copy/expected.ctid"
+contradicted "does not see \\$(tail -n 1 $pruned/expected.ctid | tr -d ')')\\).*cut short"
+sed '3000s/.*/(1 row)/' $pruned/expected.ctid >"$copy/expected.ctid"
+refused 'expected.ctid: line 3000: expected \(block,offset\)'
+
+# The same answer as Windows or psql would save it, and longer than the buffer that it is read through.
+{ printf '\xEF\xBB\xBF' && sed "s/.*/$(printf %40s '')&\r/" $pruned/expected.ctid; } >"$copy/expected.ctid"
+expect_status 0 "$VISBENCH" visible "$copy"
+cmp "$scratch/out" $pruned/expected.ctid

@@ -13,11 +13,12 @@ copy="$scratch/a copy"
 expect_refusal 'use one of reference, ' "$VISBENCH" visible "$chain" --kernel none
 read -ra kernels < <(sed 's/.*use one of //; s/,//g' "$scratch/err")
 
-# fresh CAPTURE makes $copy a writable copy.
+# fresh CAPTURE makes $copy a writable copy. It lacks the server's answer, which an edit would contradict.
 fresh() {
     rm -rf "$copy"
     cp -r "$1" "$copy"
     chmod -R u+w "$copy"
+    rm "$copy/expected.ctid"
 }
 
 # poke FILE OFFSET BYTES VALUE writes a little-endian number into a file of $copy.
@@ -27,18 +28,4 @@ poke() {
         printf -v text '%s\\x%02x' "$text" $(($4 >> 8 * i & 255))
     done
     printf '%b' "$text" | dd of="$copy/$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
-# check_answers CAPTURE... holds every kernel, and the census, to the server's answer.
-check_answers() {
-    local capture kernel
-    for capture; do
-        for kernel in "${kernels[@]}"; do
-            expect_status 0 "$VISBENCH" visible "$capture" --kernel "$kernel"
-            cmp -s "$scratch/out" "$capture/expected.ctid" || fail "$kernel disagrees with the server on $capture"
-        done
-        expect_status 0 "$VISBENCH" inspect "$capture"
-        tr -d , <"$scratch/out" >"$scratch/census"
-        expect_text "$scratch/census" "^ +visible +$(wc -l <"$capture/expected.ctid") "
-    done
 }
