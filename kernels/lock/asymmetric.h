@@ -1,6 +1,6 @@
 /*
- * A fence with a free side and a dear side. Where one thread stores, calls light_fence() and loads, and
- * another stores, calls heavy_fence() and loads, at least one sees the other's store.
+ * A pair of fences, one free and one expensive. If one thread stores, calls light_fence() and loads, and
+ * another stores, calls heavy_fence() and loads, then at least one of them sees the other's store.
  */
 #pragma once
 

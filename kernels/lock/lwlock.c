@@ -1,8 +1,9 @@
 /*
- * Invariant: a sleeper has queued, and after that seen the lock still taken, so a later release finds it.
- * Sleeping without that second try would miss a release that came just before the queueing.
+ * Invariant: a waiter sleeps only after it has queued and then seen the lock still taken, so a later release
+ * finds it. Sleeping without that second try would miss a release that came just before the queueing.
  *
- * A release wakes one writer or else all readers, and nobody more until a woken waiter has run again.
+ * A release wakes one writer or else all readers, and no further release wakes anyone until one of them has
+ * run.
  */
 #include "lock/lwlock.h"
 
@@ -44,9 +45,9 @@ ALWAYS_INLINE bool attempt(struct lwlock *lock, enum lwlock_mode mode)
 }
 
 /*
- * The server holds its locks for longer than a model does, so a backend that finds one busy loses more time,
- * in which the winner runs on with warm lines. Without this pause two threads would fall into step and trade
- * every line on every operation, and the model would be slower than the server.
+ * The server holds its locks for longer than the model does. A backend that finds one busy therefore waits
+ * longer, while the holder runs on with the cache lines to itself. Without this pause, two threads would
+ * exchange every shared line on every operation, and the model would be slower than the server.
  */
 static void back_off(void)
 {

@@ -22,7 +22,7 @@ void lwlock_acquire(struct lwlock *lock, enum lwlock_mode mode);
 bool lwlock_try(struct lwlock *lock, enum lwlock_mode mode);
 void lwlock_release(struct lwlock *lock, enum lwlock_mode mode);
 
-/* Those who found a lock busy and left their work to the first of them. All zero is an empty group. */
+/* The threads that found a lock busy and left their work to the first of them. All zero is an empty group. */
 struct lwlock_group {
     struct lwlock_waiter *_Atomic newest;
 };

@@ -1,5 +1,4 @@
-/* The Mellor-Crummey and Scott queue lock: first come, first served, with each waiter watching its own node.
- */
+/* The Mellor-Crummey and Scott queue lock: first come, first served. Each waiter spins on its own node. */
 #pragma once
 
 #include <stdbool.h>

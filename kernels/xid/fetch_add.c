@@ -1,9 +1,10 @@
 /*
  * Allocation by fetch-add, with no lock. The rest is PostgreSQL's protocol.
  *
- * Invariant: a session marks its slot as drawing before it draws, and readers wait until the mark gives way
- * to the XID. The counter carries the mark to whoever draws next, and the array's lock carries it from that
- * one's commit to the snapshot. Without it, a session that stalls after drawing is in no snapshot.
+ * Invariant: a session marks its slot before it increments the counter, and a snapshot that finds the mark
+ * waits for the XID to replace it. Without the mark, a session that stalls after the increment is in no
+ * snapshot. A snapshot whose xmax is past that XID does see the mark: the counter orders the mark before
+ * every later allocation, and the array's lock orders that transaction's commit before the snapshot.
  */
 #include "xid/procarray.h"
 #include "xid/rivals.h"
@@ -25,7 +26,7 @@ ALWAYS_INLINE uint64_t mark_and_allocate(struct xact_session *session, uint64_t 
     bool *refused = &((struct procarray_session *)session)->refused;
     uint64_t xid;
 
-    /* A refused draw is wasted. Looking first stops retries from running the counter away. */
+    /* A refused increment wastes an XID, so after a refusal the limit is checked before trying again. */
     if (UNLIKELY(*refused) && !xact_log_admits(&array->base.log, load_relaxed(&array->next_xid)))
         return 0;
     mark_allocating(session, parent);

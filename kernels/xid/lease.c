@@ -43,8 +43,9 @@ static void unlock_leases(struct leases *leases)
 }
 
 /*
- * Snapshots list a lease's unused XIDs. So a session that takes them settles on a line of clog, or less among
- * many holders, unless it would use that up in a few snapshots or hardly use it at all.
+ * A large lease is renewed less often, but snapshots must list its unused XIDs. So leases double until they
+ * reach a cache line of clog, or less among many holders. They grow further only for a session that takes
+ * few snapshots in each lease, and they shrink for one that takes very many or whose lease was recalled.
  */
 static uint32_t next_size(const struct lease_session *self)
 {
@@ -138,7 +139,8 @@ uint64_t lease_allocate(struct xact_session *session)
     return self->next++;
 }
 
-/* A transaction's first and last leases show. Any between them hold only its children, found by parent. */
+/* For a transaction that has used up its lease. Snapshots list only its first and last leases. Any between
+ * them hold only its sub-XIDs, which an overflowed snapshot finds through their parents. */
 NEVER_INLINE static bool take_extra_lease(struct lease_session *self)
 {
     struct leases *leases = leases_of(&self->base);
@@ -166,16 +168,16 @@ uint64_t lease_allocate_child(struct xact_session *session, uint64_t parent)
     return self->next++;
 }
 
-/* They count as running until their transaction ends, which hides their writes just as well. */
+/* Aborted sub-XIDs count as running until their transaction ends, which also hides their writes. */
 void lease_abort_children(struct xact_session *session, unsigned first_child)
 {
     lease_record(session, first_child, XACT_ABORTED);
 }
 
-/* Marks the leases that should end. Returns false if their owners may not have seen the marks. */
+/* Recalls the leases that should end. Returns false if their owners may not have seen that. */
 static bool recall_stale_leases(struct leases *leases, unsigned count)
 {
-    /* Many busy holders are this far apart without any of them being slow. */
+    /* The more holders there are, the further a lease falls behind even if its owner is not slow. */
     const uint64_t lag_max = max_u64(LEASE_LAG_MAX, 4 * LEASE_XIDS_MAX * min_u64(count, LARGE_LEASE_HOLDERS));
     bool owners_fence = true;
 
@@ -186,7 +188,7 @@ static bool recall_stale_leases(struct leases *leases, unsigned count)
         if (load_relaxed(&leases->next) - cursor > lag_max ||
             (cursor == holder->lease.cursor_at_reclaim && !load_relaxed(&holder->busy)))
             store_relaxed(&holder->recalled, true);
-        /* A lease in use stays anyway, so it is not worth a heavy fence. */
+        /* A lease in use cannot be taken now, so it does not justify a heavy fence. */
         holder->lease.ending = load_relaxed(&holder->recalled) && !load_relaxed(&holder->busy);
         holder->lease.cursor_at_reclaim = cursor;
         owners_fence &= holder->fences || !holder->lease.ending;

@@ -1,14 +1,14 @@
 /*
- * Leases with commit sequence numbers. A commit draws a number and stamps its XIDs with it; a snapshot is
- * just the last number drawn. The cost moves to lookups, each of which reads the XID's csn.
+ * Leases with commit sequence numbers (CSNs). A commit takes the next CSN and stores it for each of its XIDs.
+ * A snapshot is just the last CSN taken. The cost moves to lookups, each of which reads the XID's CSN.
  *
- * Invariant: XIDs are marked as committing before their number is drawn, and lookups wait out the mark.
- * Without it, a snapshot that covers the number would find no csn at first, and then change its answer.
+ * Invariant: XIDs are marked as committing before their CSN is taken, and a lookup waits while it sees the
+ * mark. Otherwise a snapshot that covers the CSN would find none at first, and later change its answer.
  */
 #include "xid/lease.h"
 #include "xid/rivals.h"
 
-/* Numbers are odd once stamped, and are compared modulo 2^32: the log holds far fewer than that. */
+/* A stored CSN is odd, unlike these two marks. CSNs compare modulo 2^32: the log holds far fewer. */
 #define CSN_NONE 0u
 #define CSN_COMMITTING 2u
 #define CSN_STEP 2u
@@ -23,8 +23,7 @@ ALWAYS_INLINE void set_tree_csn(const struct xact_session *session, uint32_t csn
     store_release(&log->csns[session->xid & log->mask], csn);
 }
 
-/* An abort draws no number: it counts as running until xmin passes it, which hides its writes just as well.
- */
+/* An abort gets no CSN. It counts as running until xmin passes it, which also hides its writes. */
 static void end(struct xact_session *session, enum xact_status status)
 {
     lease_record_tree(session, status);
@@ -38,8 +37,8 @@ static void end(struct xact_session *session, enum xact_status status)
     lease_leave(session);
 }
 
-/* xmin is what the last horizon found. If that moves before ours is on show, the horizon may have missed it.
- */
+/* The snapshot's xmin is the oldest running XID that the last horizon found. A new horizon that is computed
+ * before this session has published that xmin would not respect it, so the loop then starts again. */
 static void take_snapshot(struct xact_session *session, struct xact_snapshot *snapshot)
 {
     const struct leases *leases = leases_of(session);

@@ -1,13 +1,17 @@
 /*
- * `auto`: leases with ordinary xmin, xmax and xip snapshots. A commit writes only lines that its session
- * owns. A snapshot reads the holders' cursors, never the idle connections, and lists what lies after them.
+ * `auto`: leases with ordinary xmin, xmax and xip snapshots. A commit writes only cache lines that its
+ * session owns. A snapshot reads the holders' cursors, never the idle connections, and lists the XIDs after
+ * them.
  *
- * Invariant: a snapshot fences, then reads every cursor twice, and stands only if none moved and no lease
- * changed. So it shows one instant, and snapshots agree on commit order. With one reading, two snapshots
- * could each see a commit that the other missed. So they could without the fence: their own, still in a store
- * buffer. The readings are acquire loads, which suffice because x86-64 and AArch64 show a store to all other
- * cores at once. A bound on xmin is on show before the fence, so a horizon that misses it has read no later
- * cursors.
+ * Invariant: a snapshot fences, reads every cursor twice, and is kept only if no cursor moved and no lease
+ * changed. It therefore shows one instant, and all snapshots agree on commit order.
+ * - With one reading, two snapshots could each see a commit that the other missed.
+ * - Without the fence, each could see its own session's last commit, still in a store buffer, and miss the
+ *   other's.
+ * - Acquire loads are enough, because x86-64 and AArch64 make a store visible to all other cores at once.
+ *
+ * The session publishes a lower bound on its xmin before the fence. A horizon that misses the bound has read
+ * the cursors before this snapshot does, so it cannot be after the snapshot's xmin.
  */
 #include <string.h>
 
@@ -31,7 +35,7 @@ struct first_reading {
     unsigned holder_count;
 };
 
-/* The second reading. */
+/* The second reading: what the snapshot is built from. */
 struct second_reading {
     uint64_t cursor_sum;
     uint64_t xmin;
@@ -51,7 +55,7 @@ static size_t snapshot_bytes(const struct xact_config *config)
     const size_t nominal_xids =
         min_u64(config->sessions, LARGE_LEASE_HOLDERS) * LEASE_XIDS_MAX + config->sessions * LEASE_XIDS_EXTRA;
 
-    /* A holder shows up to two leases, each under twice its size. */
+    /* Up to two leases are listed for a holder, and each is less than twice its nominal size. */
     return ranges_bytes(config) + 4 * nominal_xids * sizeof(uint32_t) + sizeof(four_xids);
 }
 
@@ -78,7 +82,7 @@ ALWAYS_INLINE void read_lease(const struct lease *lease, uint64_t next, struct s
     } else {
         range.start = cursor;
     }
-    /* What is left of the newest lease needs no listing. */
+    /* The rest of the newest lease lies at or after xmax, so it need not be listed. */
     if (range.end == next)
         second->xmax = range.start;
     else
@@ -104,7 +108,7 @@ ALWAYS_INLINE struct first_reading read_cursors(const struct leases *leases)
     return first;
 }
 
-/* Returns whether all is still as the first found it. If not, the second is garbage. */
+/* Takes the second reading. Returns false, and the reading is unusable, if it differs from the first. */
 ALWAYS_INLINE bool read_leases(const struct leases *leases, struct first_reading first,
                                struct second_reading *second)
 {
@@ -117,7 +121,7 @@ ALWAYS_INLINE bool read_leases(const struct leases *leases, struct first_reading
     return second->cursor_sum == first.cursor_sum && load_acquire(&leases->version) == first.version;
 }
 
-/* Commits wait while the gate is shut, so a snapshot that they keep spoiling does not starve. */
+/* Repeats both readings until they agree. After a few tries it pauses commits, so that it cannot starve. */
 NEVER_INLINE static struct first_reading read_again(struct leases *leases, struct second_reading *second)
 {
     for (unsigned tries = 1;; tries++) {
@@ -148,7 +152,7 @@ ALWAYS_INLINE void list_ranges(const struct second_reading *second, bool same_le
 {
     const struct xid_range *only = second->ranges;
 
-    /* Under the same leases, a lone range is the tail of what it was. That is the rule with two writers. */
+    /* With unchanged leases and one range, as is usual with two writers, xip is a tail of the last xip. */
     if (same_leases && second->range_count == 1 && xids->xip_count > 0 &&
         xids->xip[xids->xip_count - 1] == (uint32_t)(only->end - 1)) {
         xids->xip += xids->xip_count - (only->end - only->start);
@@ -178,7 +182,7 @@ static void rebuild(struct leases *leases, struct first_reading first, struct xa
     snapshot->taken_at.leases.cursor_sum = first.cursor_sum;
 }
 
-/* Readers pay for idle leases, so it is they who sweep them up, unless somebody else just has. */
+/* Idle leases slow snapshots down, so sessions that take many reclaim them, unless another just has. */
 NEVER_INLINE static void reclaim_if_due(struct lease_session *self)
 {
     const struct leases *leases = leases_of(&self->base);
@@ -198,8 +202,7 @@ static void take_snapshot(struct xact_session *session, struct xact_snapshot *sn
     full_fence();
     const struct first_reading first = read_cursors(leases);
 
-    /* If nothing has moved since the last snapshot, that one was the first reading. A new one's stamp is 0.
-     */
+    /* If nothing has moved since this session's last snapshot, that snapshot is still right. */
     if (first.version + 1 != snapshot->taken_at.leases.version ||
         first.cursor_sum != snapshot->taken_at.leases.cursor_sum)
         rebuild(leases, first, snapshot);

@@ -1,8 +1,8 @@
 /*
- * The ceiling of any design that draws each XID from one counter: a fetch-add, and nothing else.
+ * The ceiling of any design that takes each XID from one counter: a fetch-add, and nothing else.
  *
  * It is not a correct manager. It records no outcome and no running XID, so every snapshot takes every XID
- * drawn so far for aborted.
+ * allocated so far for aborted.
  */
 #include "xid/rivals.h"
 

@@ -2,7 +2,7 @@
  * PostgreSQL's allocation, under each of five locks. With the LWLock it is `pg-model`.
  *
  * Invariant: an XID is in its slot before the lock is released, so before any later XID exists. Publishing
- * after the release would let a later XID commit first, and a snapshot pass over this one.
+ * after the release would let a later XID commit first, and a snapshot would then miss this one.
  */
 #include "xid/procarray.h"
 #include "xid/rivals.h"
@@ -19,7 +19,7 @@ ALWAYS_INLINE uint64_t allocate_while_locked(struct xact_session *session, uint6
     return xid;
 }
 
-/* Defines under_KIND(). The two calls may name `lock`, which is the draw lock of that kind, and `session`. */
+/* Defines under_KIND(). The two calls may name `lock`, which is xid_gen_lock of that kind, and `session`. */
 #define ALLOCATE_UNDER(kind, acquire, release)                                                               \
     ALWAYS_INLINE uint64_t under_##kind(struct xact_session *session, uint64_t parent)                       \
     {                                                                                                        \

@@ -2,7 +2,8 @@
  * What a manager records about each XID, in rings of a fixed size, and the limit that keeps XIDs inside them.
  *
  * Invariant: every entry of an XID below the limit was cleared before the limit was published. Clearing a
- * page when its first XID is drawn would need a lock: the holder of the next XID could commit on it first.
+ * page when its first XID is allocated would need a lock: the holder of the next XID could commit on it
+ * first.
  */
 #pragma once
 
@@ -13,7 +14,7 @@
 struct xact_log {
     _Atomic uint8_t *clog;     /* in pg_xact's format */
     _Atomic uint32_t *parents; /* as pg_subtrans; NULL if no savepoints are allowed */
-    _Atomic uint32_t *csns;    /* the manager's own word for each XID, or NULL */
+    _Atomic uint32_t *csns;    /* commit sequence numbers; NULL if the design has none */
     uint64_t mask;             /* an XID's entry is at xid & mask */
     _Atomic uint64_t limit;    /* this XID and later ones are refused */
 
@@ -27,7 +28,7 @@ void xact_log_start(struct xact_log *log, uint64_t first_xid, uint64_t oldest_un
 
 /*
  * Raises the limit, and forgets older XIDs, as vacuum does once it has frozen everything before
- * oldest_unfrozen. That must not be after a horizon. Does nothing while another thread is at it.
+ * oldest_unfrozen. That must not be after a horizon. Does nothing while another thread is truncating.
  */
 void xact_log_truncate(struct xact_log *log, uint64_t oldest_unfrozen);
 

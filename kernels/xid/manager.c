@@ -104,7 +104,7 @@ struct xact_manager *xact_manager_create(const struct xact_design *design, const
     return manager;
 }
 
-/* Running XIDs come first: a snapshot whose xmin is missed below was taken after they were read. */
+/* Running XIDs are read first. A snapshot whose xmin the loop misses is newer than that reading. */
 uint64_t xact_horizon(struct xact_manager *manager)
 {
     uint64_t horizon = manager->design.oldest_running(manager);

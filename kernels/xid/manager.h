@@ -19,7 +19,7 @@
 struct xact_config {
     unsigned sessions;
     unsigned max_subxids;     /* the most sub-XIDs that a transaction holds, and its deepest nesting */
-    uint32_t log_xids;        /* a power of two: how many XIDs may be drawn between truncations */
+    uint32_t log_xids;        /* a power of two: how many XIDs may be used between truncations */
     uint64_t first_xid;       /* a normal XID */
     uint64_t oldest_unfrozen; /* sets the stop limit; 0 means first_xid */
 };
@@ -45,7 +45,7 @@ struct xact_session {
 struct xact_snapshot {
     uint64_t xmin;        /* every XID before this one has ended */
     uint64_t xmax;        /* this XID and later ones count as running; only if the design lists XIDs */
-    struct snapshot xids; /* likewise; it may or may not list the own_index's own XIDs */
+    struct snapshot xids; /* likewise; it may or may not list its session's own XIDs */
     /* The manager's state when it was taken, in the design's own terms. All zero before the first time. */
     union {
         struct {
@@ -74,7 +74,7 @@ struct xact_design {
     /* Only for a transaction that has an XID. XACT_UNRECORDED discards it. */
     void (*end)(struct xact_session *session, enum xact_status status);
 
-    /* Must set session->xmin so that no horizon that misses it can be after the snapshot's xmin. */
+    /* Must publish session->xmin in such a way that no concurrent horizon passes the snapshot's xmin. */
     void (*take_snapshot)(struct xact_session *session, struct xact_snapshot *snapshot);
     bool (*counts_running)(const struct xact_manager *manager, const struct xact_snapshot *snapshot,
                            uint64_t xid);
@@ -132,7 +132,7 @@ void xact_roll_back(struct xact_session *session);
 
 /*
  * Ends the transaction, with its savepoints and its snapshot, as XACT_COMMITTED or XACT_ABORTED.
- * XACT_UNRECORDED is for timing allocation alone: it drops an XID that nobody has been shown, with no lock
+ * XACT_UNRECORDED is for timing allocation alone: it drops an XID that no row has, with no lock
  * or log entry, and must not be mixed with snapshots.
  */
 static inline void xact_end(struct xact_session *session, enum xact_status status)
@@ -145,7 +145,7 @@ static inline void xact_end(struct xact_session *session, enum xact_status statu
     store_release(&session->xmin, 0);
 }
 
-/* Room for the snapshots of one session. Returns NULL if memory is short. Release it with free(). */
+/* Memory for the snapshots of one session. Returns NULL if memory is short. Release it with free(). */
 struct xact_snapshot *xact_snapshot_create(const struct xact_manager *manager);
 
 /* The snapshot is live, and holds back the horizon, until the session's next one or its transaction's end. */
@@ -154,7 +154,8 @@ static inline void xact_take_snapshot(struct xact_session *session, struct xact_
     session->manager->design.take_snapshot(session, snapshot);
 }
 
-/* For an XID that was assigned, and not to the own_index's transaction. If false, the log has its outcome. */
+/* For an XID that was assigned, and not to the snapshot's own transaction. If false, the log has its outcome.
+ */
 static inline bool xact_counts_running(const struct xact_manager *manager,
                                        const struct xact_snapshot *snapshot, uint64_t xid)
 {
@@ -171,7 +172,7 @@ static inline size_t xact_snapshot_copy_bytes(const struct xact_snapshot *snapsh
     return sizeof *snapshot + xact_snapshot_listed(snapshot) * sizeof(uint32_t);
 }
 
-/* Makes a copy that can be asked but not retaken, in one block of xact_snapshot_copy_bytes(). */
+/* Makes a copy that answers lookups but cannot be retaken, in one block of xact_snapshot_copy_bytes(). */
 void xact_snapshot_copy(struct xact_snapshot *copy, const struct xact_snapshot *snapshot);
 
 /* For designs that list XIDs. */

@@ -153,7 +153,7 @@ void procarray_abort_children(struct xact_session *session, unsigned first_child
     lwlock_release(&array->lock, LWLOCK_EXCLUSIVE);
 }
 
-/* How far before xmax a slot's XID lies: at most 0 if it does not. Waits out a draw. */
+/* How far before xmax a slot's XID lies: at most 0 if it does not. Waits for an allocation under way. */
 ALWAYS_INLINE int32_t slot_age(const _Atomic uint32_t *slot, uint64_t xmax)
 {
     uint32_t xid;

@@ -1,9 +1,9 @@
 /*
- * PostgreSQL's protocol, apart from how the next XID is drawn: that is what its rivals vary.
+ * PostgreSQL's protocol, apart from how the next XID is allocated: that is what its rivals vary.
  *
- * Invariant: an XID that is not after latest_completed has ended, or shows in its session's slot. A draw that
- * lets a later one finish before it has filled its slot breaks this: a snapshot then takes it for aborted.
- * Nobody leaves the running set while a snapshot is built, because leaving takes the array's lock.
+ * Invariant: an XID that is not after latest_completed has ended, or is in its session's slot. If a later XID
+ * could commit before this one had reached its slot, a snapshot would take this one for aborted. No
+ * transaction leaves the running set while a snapshot is built, because leaving takes the array's lock.
  */
 #pragma once
 
@@ -18,7 +18,7 @@
 #define CACHED_SUBXIDS 64u
 #define SLRU_BANKS 2u /* a server's, at the stock 128 MB of shared_buffers */
 
-/* A slot's XID, and a bit beside its count of sub-XIDs, that make readers wait for a draw to finish. */
+/* The first two marks, in a slot and in a child state, make snapshots wait for an allocation to finish. */
 #define SLOT_ALLOCATING XID_BOOTSTRAP
 #define CHILDREN_ALLOCATING 0x100u
 #define CHILDREN_OVERFLOWED 0x80u
@@ -54,7 +54,7 @@ struct procarray {
 struct procarray_session {
     _Alignas(CACHE_ALIGN) struct xact_session base;
     enum xact_status outcome; /* for a group's leader to record */
-    bool refused;             /* its last draw met the limit */
+    bool refused;             /* its last allocation met the limit */
     struct mcs_node queue_node;
     _Atomic uint32_t cached[CACHED_SUBXIDS];
 };
@@ -64,7 +64,7 @@ static inline struct procarray *procarray_of(const struct xact_session *session)
     return (struct procarray *)session->manager;
 }
 
-/* Shows a drawn XID to snapshots: the top-level one if parent is 0. An XID of 0 only ends the drawing. */
+/* Publishes a new XID to snapshots: the top-level one if parent is 0. An XID of 0 only clears the mark. */
 ALWAYS_INLINE void procarray_publish(struct xact_session *session, uint64_t parent, uint64_t xid)
 {
     struct procarray *array = procarray_of(session);
@@ -95,7 +95,7 @@ void procarray_end(struct xact_session *session, enum xact_status status);
 void procarray_take_snapshot(struct xact_session *session, struct xact_snapshot *snapshot);
 uint64_t procarray_oldest_running(struct xact_manager *manager);
 
-/* Defines a design from uint64_t new_xid(session, parent), which draws an XID and publishes it. */
+/* Defines a design from uint64_t new_xid(session, parent), which allocates an XID and publishes it. */
 #define PROCARRAY_DESIGN(name, new_xid, start_manager)                                                       \
     static uint64_t new_xid##_top(struct xact_session *session)                                              \
     {                                                                                                        \

@@ -14,7 +14,7 @@ enum cpu_choice {
 
 void run_threads(unsigned count, enum cpu_choice cpus, void (*work)(void *, unsigned), void *context);
 
-/* Plays a history and verifies it. */
+/* Runs a history and verifies it. */
 bool history_is_sound(const struct history_plan *plan, enum cpu_choice cpus, struct error *err);
 
 /* Fails the test unless every sound kernel passes the plan. */

@@ -1,4 +1,4 @@
-/* What each manager does in set situations, played out on one thread. */
+/* What each manager does in set situations, on one thread. */
 #include <stdlib.h>
 
 #include "unit.h"

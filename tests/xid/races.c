@@ -8,26 +8,27 @@
 #include "lock/race.h"
 #include "unit.h"
 #include "unsound.h"
+#include "xid/lease.h"
 
 #define SEEDS_TO_CATCH 1000u
-#define SPURTS 200u
-#define SPURT_XIDS 1000u
+#define ROUNDS 200u
+#define ROUND_XIDS 1000u
 
-static _Thread_local bool calm; /* this thread does not pause */
+static _Thread_local bool skips_pauses; /* this thread does not pause */
 
 /* On one thread: what another session does at a chosen race point. */
 static struct {
     struct xact_manager *manager; /* NULL outside that test */
     int points_to_go;
     uint64_t horizon;
-} intruder;
+} other_session;
 
-static void intrude(void)
+static void run_other_session(void)
 {
-    if (intruder.points_to_go-- != 0)
+    if (other_session.points_to_go-- != 0)
         return;
-    xact_end(xact_session(intruder.manager, 1), XACT_COMMITTED);
-    intruder.horizon = xact_horizon(intruder.manager);
+    xact_end(xact_session(other_session.manager, 1), XACT_COMMITTED);
+    other_session.horizon = xact_horizon(other_session.manager);
 }
 
 /* A sleep, because a yield on a loaded machine can give away a whole time slice. */
@@ -36,13 +37,13 @@ void race_pause(void)
     static _Atomic uint64_t threads_seen;
     static _Thread_local struct rng rng;
 
-    if (intruder.manager != NULL) {
-        intrude();
+    if (other_session.manager != NULL) {
+        run_other_session();
         return;
     }
     if (rng.state == 0)
         rng.state = mix_bits(1 + atomic_fetch_add_explicit(&threads_seen, 1, memory_order_relaxed));
-    if (!calm && rng_chance(&rng, PERCENT(4)))
+    if (!skips_pauses && rng_chance(&rng, PERCENT(4)))
         usleep(rng_below(&rng, 50));
 }
 
@@ -57,7 +58,7 @@ UNIT_TEST(sound_kernels_pass_with_eight_threads_on_one_cpu)
 }
 
 /* Returns false if the snapshot has fewer race points than that. */
-static bool intrude_on_snapshot(const struct xact_design *design, int point)
+static bool interrupt_snapshot(const struct xact_design *design, int point)
 {
     const struct xact_config config = {.sessions = 2, .log_xids = XACT_LOG_XIDS_MIN, .first_xid = 1000};
     struct error err;
@@ -67,15 +68,15 @@ static bool intrude_on_snapshot(const struct xact_design *design, int point)
     struct xact_snapshot *snapshot = xact_snapshot_create(manager);
 
     xact_assign(xact_session(manager, 1));
-    intruder.manager = manager;
-    intruder.points_to_go = point;
-    intruder.horizon = 0;
+    other_session.manager = manager;
+    other_session.points_to_go = point;
+    other_session.horizon = 0;
     xact_take_snapshot(xact_session(manager, 0), snapshot);
-    intruder.manager = NULL;
-    assert_true(intruder.horizon <= snapshot->xmin);
+    other_session.manager = NULL;
+    assert_true(other_session.horizon <= snapshot->xmin);
     free(snapshot);
     free(manager);
-    return intruder.horizon != 0;
+    return other_session.horizon != 0;
 }
 
 UNIT_TEST(a_horizon_cannot_slip_past_a_snapshot_that_takes_no_lock)
@@ -85,56 +86,63 @@ UNIT_TEST(a_horizon_cannot_slip_past_a_snapshot_that_takes_no_lock)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         int point = 0;
 
-        while (intrude_on_snapshot(xact_design_named(names[i]), point))
+        while (interrupt_snapshot(xact_design_named(names[i]), point))
             point++;
         assert_true(point > 0);
     }
 }
 
-struct chase {
+struct reclaim_race {
     struct xact_manager *manager;
     _Atomic uint64_t horizon;
     _Atomic bool over;
-    unsigned overtaken;
+    unsigned behind_horizon;
 };
 
 /* Lets its lease grow large, at which point it no longer fences, and now and then falls idle. */
-static void write_in_spurts(struct chase *chase)
+static void write_with_pauses(struct reclaim_race *race)
 {
-    struct xact_session *session = xact_session(chase->manager, 0);
+    struct xact_session *session = xact_session(race->manager, 0);
 
-    for (unsigned i = 0; i < SPURTS * SPURT_XIDS; i++) {
-        calm = i % SPURT_XIDS < SPURT_XIDS - 16;
+    for (unsigned i = 0; i < ROUNDS * ROUND_XIDS; i++) {
+        skips_pauses = i % ROUND_XIDS < ROUND_XIDS - 16;
         race_pause();
         const uint64_t xid = xact_assign(session);
 
         race_pause();
-        chase->overtaken += xid < chase->horizon;
+        race->behind_horizon += xid < race->horizon;
         xact_end(session, XACT_COMMITTED);
     }
-    chase->over = true;
+    race->over = true;
 }
 
-static void write_or_sweep(void *context, unsigned thread)
+static void write_or_reclaim(void *context, unsigned thread)
 {
-    struct chase *chase = context;
+    struct reclaim_race *race = context;
 
     if (thread == 0)
-        write_in_spurts(chase);
-    for (; !chase->over; usleep(1))
-        chase->horizon = xact_horizon(chase->manager);
+        write_with_pauses(race);
+    for (; !race->over; usleep(1))
+        race->horizon = xact_horizon(race->manager);
+}
+
+static void race_writer_and_horizon(bool allow_membarrier)
+{
+    const struct xact_config config = {.sessions = 1, .log_xids = 1u << 23, .first_xid = 1000};
+    struct error err;
+    struct reclaim_race race = {.manager = xact_manager_create(xact_design_named("auto"), &config, &err)};
+
+    assert_non_null(race.manager);
+    ((struct leases *)race.manager)->has_heavy_fence &= allow_membarrier;
+    run_threads(2, ANY_CPU, write_or_reclaim, &race);
+    assert_int_equal(race.behind_horizon, 0);
+    free(race.manager);
 }
 
 UNIT_TEST(no_lease_is_taken_back_from_under_a_transaction)
 {
-    const struct xact_config config = {.sessions = 1, .log_xids = 1u << 23, .first_xid = 1000};
-    struct error err;
-    struct chase chase = {.manager = xact_manager_create(xact_design_named("auto"), &config, &err)};
-
-    assert_non_null(chase.manager);
-    run_threads(2, ANY_CPU, write_or_sweep, &chase);
-    assert_int_equal(chase.overtaken, 0);
-    free(chase.manager);
+    race_writer_and_horizon(true);
+    race_writer_and_horizon(false);
 }
 
 /* Passes once some seed fails with a message that holds the symptom. */
@@ -160,13 +168,13 @@ UNIT_TEST(plain_batches_lose_committed_rows)
     expect_caught(FLAW_PLAIN_BATCHES, "for aborted, and then it committed");
 }
 
-UNIT_TEST(each_other_rule_has_teeth)
+UNIT_TEST(each_other_rule_catches_its_flaw)
 {
     expect_caught(FLAW_RACY_COUNTER, "assigned twice");
     expect_caught(FLAW_STALE_SNAPSHOTS, "missing from a snapshot begun after");
     expect_caught(FLAW_TORN_SNAPSHOTS, "disagree on the commit order");
     expect_caught(FLAW_UNSTEADY_ANSWERS, "changed its answer");
-    expect_caught(FLAW_LOST_OVERFLOW, "a snapshot");
+    expect_caught(FLAW_LOST_OVERFLOW, "sees only part of transaction");
     expect_caught(FLAW_HIDDEN_XMIN, "passed the xmin of a live snapshot");
     expect_caught(FLAW_HASTY_HORIZON, "passed running XID");
     expect_caught(FLAW_STUCK_HORIZON, "stays behind");
@@ -181,7 +189,7 @@ int main(void)
         cmocka_unit_test(no_lease_is_taken_back_from_under_a_transaction),
         cmocka_unit_test(a_bare_fetch_add_lets_rows_appear_in_a_snapshot),
         cmocka_unit_test(plain_batches_lose_committed_rows),
-        cmocka_unit_test(each_other_rule_has_teeth),
+        cmocka_unit_test(each_other_rule_catches_its_flaw),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,14 +1,17 @@
 /* The managers and locks as they are timed, with no pauses, on real threads. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "histories.h"
+#include "lock/asymmetric.h"
 #include "lock/lwlock.h"
 #include "unit.h"
 
 #define LOCK_TURNS 2000u
 #define RING_LAPS 2u
 #define CHILDREN 30u
+#define FENCE_TURNS (1u << 19)
 
 UNIT_TEST(sound_kernels_pass_at_full_speed)
 {
@@ -122,6 +125,53 @@ UNIT_TEST(an_lwlock_excludes_and_loses_no_waiter)
     assert_int_equal(guarded.lock.state, 0);
 }
 
+/* In each turn, each of two threads stores the turn's number, fences, and loads the other's number. */
+static struct {
+    _Alignas(CACHE_ALIGN) _Atomic uint32_t turn;
+    _Alignas(CACHE_ALIGN) _Atomic bool finished;
+    uint32_t seen[FENCE_TURNS];
+} sides[2];
+
+static void store_fence_load(void *asymmetric, unsigned thread)
+{
+    store_relaxed(&sides[thread].turn, 1);
+    for (unsigned spins = 0; load_relaxed(&sides[!thread].turn) == 0;)
+        spin_wait(&spins);
+    for (uint32_t turn = 1; turn < FENCE_TURNS && !load_relaxed(&sides[!thread].finished); turn++) {
+        store_relaxed(&sides[thread].turn, turn);
+        if (!*(const bool *)asymmetric)
+            full_fence();
+        else if (thread == 0)
+            light_fence();
+        else
+            heavy_fence();
+        sides[thread].seen[turn] = load_relaxed(&sides[!thread].turn);
+    }
+    store_relaxed(&sides[thread].finished, true);
+}
+
+/* Counts the pairs of turns that each missed the other's store. Only threads on two CPUs can produce one. */
+static unsigned count_mutual_misses(bool asymmetric)
+{
+    unsigned misses = 0;
+
+    memset(sides, 0, sizeof sides);
+    run_threads(2, ANY_CPU, store_fence_load, &asymmetric);
+    for (uint32_t turn = 1; turn <= sides[1].turn; turn++) {
+        const uint32_t first_missed = sides[1].seen[turn] + 1;
+
+        misses += first_missed > 1 && first_missed <= sides[0].turn && sides[0].seen[first_missed] < turn;
+    }
+    return misses;
+}
+
+UNIT_TEST(fences_order_a_store_before_a_load_on_this_cpu)
+{
+    assert_int_equal(count_mutual_misses(false), 0);
+    if (heavy_fence_enable())
+        assert_int_equal(count_mutual_misses(true), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +179,7 @@ int main(void)
         cmocka_unit_test(the_ceiling_is_not_a_correct_manager),
         cmocka_unit_test(threads_lap_a_small_log),
         cmocka_unit_test(an_lwlock_excludes_and_loses_no_waiter),
+        cmocka_unit_test(fences_order_a_store_before_a_load_on_this_cpu),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,7 +63,7 @@ static void take_slowly(struct xact_session *session, struct xact_snapshot *snap
     snapshot->xids.xip_count = kept;
 }
 
-static void take_in_secret(struct xact_session *session, struct xact_snapshot *snapshot)
+static void take_without_xmin(struct xact_session *session, struct xact_snapshot *snapshot)
 {
     procarray_take_snapshot(session, snapshot);
     store_release(&session->xmin, 0);
@@ -113,7 +113,7 @@ struct xact_design flawed_design(enum flaw flaw)
         design.counts_running = ask_clog_first;
         break;
     case FLAW_HIDDEN_XMIN:
-        design.take_snapshot = take_in_secret;
+        design.take_snapshot = take_without_xmin;
         break;
     case FLAW_LOST_OVERFLOW:
         design.take_snapshot = take_without_overflow;

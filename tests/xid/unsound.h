@@ -4,9 +4,9 @@
 #include "xid/manager.h"
 
 enum flaw {
-    FLAW_BARE_FETCH_ADD,   /* draws an XID with no sign that it is drawing */
+    FLAW_BARE_FETCH_ADD,   /* allocates an XID without marking its slot first */
     FLAW_PLAIN_BATCHES,    /* reserves XIDs that no snapshot knows of */
-    FLAW_RACY_COUNTER,     /* two sessions can draw the same XID */
+    FLAW_RACY_COUNTER,     /* two sessions can get the same XID */
     FLAW_STALE_SNAPSHOTS,  /* a session keeps its first one */
     FLAW_TORN_SNAPSHOTS,   /* xip is read later than xmax */
     FLAW_UNSTEADY_ANSWERS, /* the original of a snapshot follows clog, while its copy does not */

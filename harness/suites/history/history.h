@@ -1,6 +1,6 @@
 /*
- * The history checker. Threads play random transactions on a manager and note what they saw; afterwards the
- * notes are held against the rules of snapshot isolation.
+ * The history checker. Threads run random transactions on a manager and note what they saw. Afterwards the
+ * notes are checked against the rules of snapshot isolation.
  */
 #pragma once
 
@@ -22,7 +22,7 @@ struct history *history_create(const struct history_plan *plan, struct error *er
 /* Call once for each thread, all at the same time: each waits for the others to arrive. */
 void history_run(void *history, unsigned thread);
 
-/* After all have played. The error names the first rule that was broken. */
+/* Call after all threads have returned. The error names the first rule that was broken. */
 bool history_verify(struct history *history, struct error *err);
 
 void history_free(struct history *history);

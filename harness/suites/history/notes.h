@@ -7,8 +7,9 @@
 #define HISTORY_PROBES 4u
 
 /*
- * When a call ran: it began after the thread's tick number `first` and had returned by number `last`.
- * A tick is a fence, which could hide a missing one, so threads leave many out and the span grows.
+ * A tick is one increment of the history's shared clock. A call began after its thread's tick number `first`
+ * and had returned by number `last`. A tick is also a fence, and could hide one that a manager lacks, so
+ * threads leave many ticks out, which only widens the range.
  */
 struct tick_range {
     uint32_t first;
@@ -30,6 +31,7 @@ enum seen_as {
     SEEN_ABORTED, /* what a reader would now write into a hint */
 };
 
+/* What a live snapshot said of another thread's latest XID. */
 struct probe {
     uint64_t xid; /* 0 if none was asked */
     enum seen_as answer;
@@ -50,7 +52,7 @@ struct noted_horizon {
 };
 
 struct history_thread {
-    _Alignas(CACHE_ALIGN) _Atomic uint64_t shown_xid; /* its latest, as if written to a row */
+    _Alignas(CACHE_ALIGN) _Atomic uint64_t shown_xid; /* its latest XID, as if written to a row */
     struct history *history;
     struct xact_session *session;
     struct xact_snapshot *snapshot;

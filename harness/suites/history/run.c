@@ -89,7 +89,7 @@ static void tick(struct history_thread *thread)
         atomic_fetch_add_explicit(&thread->history->clock, 1, memory_order_acq_rel);
 }
 
-/* Both return a tick number. Stretches of transactions go by with no tick at all. */
+/* Both return a tick number. Eight transactions in every 32 run with no tick at all. */
 static uint32_t tick_before(struct history_thread *thread)
 {
     if (thread->transaction / 8 % 4 != 3)

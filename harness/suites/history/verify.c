@@ -4,7 +4,7 @@
 #include "history/notes.h"
 
 #define BROKEN(verifier, ...) error_set((verifier)->err, ERROR_FAILED, __VA_ARGS__)
-/* An idle lease goes on the second sweep that finds it unmoved. */
+/* An idle lease is reclaimed by the second horizon that finds it unmoved. */
 #define HORIZONS_TO_CATCH_UP 2u
 
 /* The committed XIDs that one snapshot sees, as bits in the order of verifier.writes. */
@@ -100,7 +100,7 @@ static bool check_outcomes(const struct verifier *verifier)
     return true;
 }
 
-/* Holds what a snapshot answered while it was live against what it answers now. */
+/* Compares what a snapshot answered while it was live with what it answers now. */
 static bool check_probes(const struct verifier *verifier, const struct noted_snapshot *snapshot)
 {
     for (const struct probe *probe = snapshot->probes; probe < snapshot->probes + HISTORY_PROBES; probe++) {
@@ -162,7 +162,7 @@ static bool check_commit_order(const struct verifier *verifier)
     return true;
 }
 
-/* Whatever ended after a horizon was known, even if it began later too, must not lie before it. */
+/* No XID or snapshot that ended after a horizon was known may lie before it, even one that began later. */
 static bool check_horizon(const struct verifier *verifier, uint64_t horizon, uint64_t known_by)
 {
     for (size_t i = 0; i < verifier->write_count && verifier->writes[i].xid < horizon; i++)
