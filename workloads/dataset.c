@@ -41,7 +41,7 @@ uint64_t dataset_fingerprint(const struct dataset *dataset)
     sum = fingerprint(sum, snapshot->xip, snapshot->xip_count * sizeof *snapshot->xip);
     sum = fingerprint(sum, snapshot->subxip, snapshot->subxip_count * sizeof *snapshot->subxip);
     sum = fold_clog(sum, &dataset->logs.clog);
-    /* Otherwise it is a window's worth of zeros that lookups never read. */
+    /* Only an overflowed snapshot reads pg_subtrans. */
     if (snapshot->overflowed)
         sum = fold_slru(sum, &dataset->logs.subtrans);
     sum = fold_slru(sum, &dataset->logs.multis.offsets);

@@ -1,13 +1,12 @@
 #include "workloads/settings.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <ini.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "base/random.h"
+#include "common/number.h"
 #include "common/words.h"
 
 struct parser {
@@ -29,15 +28,12 @@ static const char *skip_blanks(const char *text)
 static bool parse_count(const char *text, uint64_t *value)
 {
     static const char suffixes[] = "KMG";
-    char *end;
 
-    if (!isdigit((unsigned char)*text))
+    if (!number_take(&text, UINT64_MAX, value))
         return false;
-    errno = 0;
-    *value = strtoull(text, &end, 10);
-    text = skip_blanks(end);
-    if (errno != 0 || *text == '\0')
-        return errno == 0;
+    text = skip_blanks(text);
+    if (*text == '\0')
+        return true;
     const char *suffix = strchr(suffixes, toupper((unsigned char)*text));
 
     return suffix != NULL && text[1] == '\0' &&
@@ -47,17 +43,19 @@ static bool parse_count(const char *text, uint64_t *value)
 /* The sign is required, since 0.5 and 1 could be either fractions or percentages. */
 static bool parse_share(const char *text, uint64_t *value)
 {
-    unsigned digits = 0;
+    uint64_t percent = 0;
+    bool has_digits = number_take(&text, 100, &percent);
 
-    for (*value = 0; isdigit((unsigned char)*text) && *value <= SHARE_ALL; digits++)
-        *value = *value * 10 + PERCENT(*text++ - '0');
+    *value = PERCENT(percent);
     if (*text == '.') {
         text++;
-        for (uint32_t step = PERCENT(1) / 10; step > 0 && isdigit((unsigned char)*text); step /= 10, digits++)
+        for (uint32_t step = PERCENT(1) / 10; step > 0 && isdigit((unsigned char)*text); step /= 10) {
             *value += step * (uint32_t)(*text++ - '0');
+            has_digits = true;
+        }
     }
     text = skip_blanks(text);
-    return digits > 0 && *value <= SHARE_ALL && (strcmp(text, "%") == 0 || (*text == '\0' && *value == 0));
+    return has_digits && *value <= SHARE_ALL && (strcmp(text, "%") == 0 || (*text == '\0' && *value == 0));
 }
 
 static bool parse_flag(const char *text, uint64_t *value)
@@ -135,7 +133,7 @@ static bool at_line_end(const struct parser *parser)
     return parser->at == parser->end || *parser->at == '\n' || *parser->at == '\r';
 }
 
-/* Quotes say nothing here, and no-break spaces come with text pasted from a web page. */
+/* Reads tabs, quotes and the no-break spaces of text pasted from a web page as spaces. */
 static char take_character(struct parser *parser)
 {
     const char c = *parser->at++;

@@ -16,7 +16,7 @@ struct setting {
     enum setting_kind kind;
     uint64_t least; /* these two bound a count */
     uint64_t most;
-    size_t field; /* the table owner's note of where the value goes */
+    size_t field; /* for the caller: the offset of the value in its own struct */
 };
 
 struct setting_value {

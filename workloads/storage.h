@@ -1,5 +1,4 @@
-/* Memory that belongs to a dataset and goes with dataset_free(). It is zeroed and aligned to a system page.
- */
+/* Memory that a dataset owns until dataset_free(). It is zeroed, and aligned to a system page. */
 #pragma once
 
 #include "workloads/dataset.h"

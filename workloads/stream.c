@@ -3,7 +3,7 @@
 #include "mvcc/visibility_rule.h"
 #include "workloads/page_builder.h"
 
-#define OUTSIDE_REACH 1000u
+#define OUTSIDE_XIDS 1000u /* on each side of the window */
 
 static uint32_t draw_near_window(const struct stream_spec *spec, const struct snapshot *snapshot,
                                  struct rng *rng)
@@ -11,8 +11,8 @@ static uint32_t draw_near_window(const struct stream_spec *spec, const struct sn
     const uint32_t window = snapshot_window(snapshot);
 
     if (window == 0 || !rng_chance(rng, spec->in_window))
-        return rng_chance(rng, PERCENT(10)) ? snapshot->xmax + rng_below(rng, OUTSIDE_REACH)
-                                            : snapshot->xmin - 1 - rng_below(rng, OUTSIDE_REACH);
+        return rng_chance(rng, PERCENT(10)) ? snapshot->xmax + rng_below(rng, OUTSIDE_XIDS)
+                                            : snapshot->xmin - 1 - rng_below(rng, OUTSIDE_XIDS);
     if (spec->hits == HITS_BY_CHANCE || snapshot->xip_count == 0 || snapshot->xip_count >= window)
         return snapshot->xmin + rng_below(rng, window);
     if (rng_chance(rng, spec->hits))
@@ -30,9 +30,9 @@ static uint32_t draw_age(enum stream_pattern pattern, uint32_t history, struct r
     if (pattern == STREAM_HISTORY)
         return 1 + rng_below(rng, history);
 
-    const uint32_t octave = 1u << rng_below(rng, log2_ceil((uint64_t)history + 1));
+    const uint32_t power_of_two = 1u << rng_below(rng, log2_ceil((uint64_t)history + 1));
 
-    return (uint32_t)min_u64(octave + rng_below(rng, octave), history);
+    return (uint32_t)min_u64(power_of_two + rng_below(rng, power_of_two), history);
 }
 
 void stream_draw(uint32_t *xids, size_t count, const struct stream_spec *spec,

@@ -7,7 +7,7 @@
 enum stream_pattern {
     STREAM_WINDOW,         /* around the snapshot's window */
     STREAM_HISTORY,        /* uniform over the XIDs before xmin */
-    STREAM_RECENT_HISTORY, /* the same, but each doubling of age is as likely as the one before */
+    STREAM_RECENT_HISTORY, /* the same, but uniform in the logarithm of age */
 };
 
 #define HITS_BY_CHANCE UINT32_MAX

@@ -1,4 +1,7 @@
-/* A description of a table and its writers, for the simulator to play. Shares are parts per million. */
+/*
+ * A description of a table and its writers, for the simulator. docs/workloads.md explains each field. Shares
+ * are parts per million.
+ */
 #pragma once
 
 #include "base/random.h"
@@ -7,23 +10,40 @@
 #define WORKLOAD_PAGES_MAX (1u << 23)
 #define WORKLOAD_ROW_BYTES_MAX 8160u
 #define WORKLOAD_RUNNING_MAX (1u << 18) /* PostgreSQL's limit on backends */
+#define WORKLOAD_VACUUMS_MAX 1000u
 
 struct workload {
-    uint32_t pages;                /* full pages to leave; with 0, only logs and a snapshot are made */
+    uint32_t pages;                /* with traffic, the most; with 0, only logs and a snapshot are made */
     uint32_t row_bytes;            /* a tuple with its header: 36 for three integers, 185 to a page */
-    uint32_t rows_per_transaction; /* 0 loads the whole table in one */
+    uint32_t rows_per_transaction; /* 0 loads the whole table in one; with traffic, the mean */
     uint32_t first_xid;            /* where history starts */
     uint32_t history;              /* transactions that ended first, leaving only their clog status */
 
     uint32_t aborted;    /* of transactions */
     uint32_t savepoints; /* of the table's transactions, which write under a sub-XID */
 
-    /* Of rows. A row meets at most one of these five, so together they may not pass 100%. */
+    /* Without traffic, these are shares of rows. A row meets at most one of these five, so together they may
+     * not pass 100%. */
     uint32_t deleted;      /* by one later transaction that commits */
     uint32_t updated;      /* the new version is the next row */
     uint32_t multixact;    /* updated while locked, so that xmax is a multixact with an updater */
     uint32_t locked;       /* by one transaction, as a foreign-key check does */
     uint32_t share_locked; /* by two, so that xmax is a multixact that only locks */
+
+    /* With traffic, the table is loaded and then changed by transactions, which reuse freed space. */
+    uint32_t transactions_per_page; /* 0 for no traffic */
+    uint32_t loaded;                /* the share of pages that the load fills */
+    uint32_t widest_row_bytes;      /* 0 if every row has row_bytes */
+    uint32_t fillfactor;            /* the share of a page that inserts may fill */
+    uint32_t inserting;             /* of transactions. Those that do none of these three update */
+    uint32_t deleting;
+    uint32_t locking;
+    uint32_t overlapping; /* of lockers, which are still open while the next transaction takes nearby rows */
+    uint32_t indexed;     /* of updaters, which change an indexed column and so are never HOT */
+    uint32_t row_spacing; /* the mean distance between the rows of one transaction */
+    uint32_t vacuums;     /* evenly spaced through the traffic */
+    bool load_frozen;     /* VACUUM FREEZE follows the load */
+    bool oldest_first;    /* rows are updated once and then deleted, in the order of their inserts */
 
     uint32_t hinted;      /* of rows, which a reader has already visited */
     uint32_t all_visible; /* of pages, which vacuum has cleaned, and flagged unless the window forbids it */
@@ -40,6 +60,11 @@ struct workload {
     bool standby;         /* the snapshot is taken in recovery */
 };
 
+static inline bool workload_has_traffic(const struct workload *workload)
+{
+    return workload->transactions_per_page > 0;
+}
+
 /* One transaction's worth of hinted three-integer rows on 64 pages, and nobody running. */
 struct workload workload_defaults(void);
 
@@ -55,7 +80,7 @@ bool workload_play(struct dataset *dataset, const struct workload *workload, uin
 
 /*
  * Also says which rows the snapshot should see, from what each transaction did and without the visibility
- * rule. visible gets an entry for each line pointer of each page, in order.
+ * rule. visible has PAGE_LINES_MAX entries for each page, one for each line that it could have.
  */
 bool workload_play_recorded(struct dataset *dataset, const struct workload *workload, uint64_t seed,
                             bool *visible, struct error *err);

@@ -12,6 +12,8 @@
 #define COUNT(name, least, most) KEY(name, SETTING_COUNT, least, most)
 #define SHARE(name) KEY(name, SETTING_SHARE, 0, 0)
 #define FLAG(name) KEY(name, SETTING_FLAG, 0, 0)
+#define FIELD(name) offsetof(struct workload, name)
+#define ROW_SPACING_MAX (1u << 20)
 #define PAGES_KEY 0
 #define PAGES_PER_GIB ((1u << 30) / PAGE_BYTES)
 
@@ -36,11 +38,58 @@ static const struct setting keys[] = {
     SHARE(ended_later),
     FLAG(overflowed),
     FLAG(standby),
+    COUNT(transactions_per_page, 0, INT32_MAX),
+    SHARE(loaded),
+    FLAG(load_frozen),
+    COUNT(widest_row_bytes, 0, WORKLOAD_ROW_BYTES_MAX),
+    SHARE(fillfactor),
+    SHARE(inserting),
+    SHARE(deleting),
+    SHARE(locking),
+    SHARE(overlapping),
+    SHARE(indexed),
+    COUNT(row_spacing, 1, ROW_SPACING_MAX),
+    FLAG(oldest_first),
+    COUNT(vacuums, 0, WORKLOAD_VACUUMS_MAX),
 };
 
-/* The simulator would play these, but the key would silently do nothing. */
+static uint32_t value_of(const struct workload *workload, const struct setting *key)
+{
+    const uint8_t *field = (const uint8_t *)workload + key->field;
+
+    return key->kind == SETTING_FLAG ? *(const bool *)field : load_u32(field);
+}
+
+/* A fixed table and one with traffic each have keys of their own, which are adjacent in struct workload. */
+static bool check_kind_of_table(const struct workload *workload, struct error *err)
+{
+    const struct workload defaults = workload_defaults();
+    const bool has_traffic = workload_has_traffic(workload);
+
+    for (const struct setting *key = keys; key < keys + COUNT_OF(keys); key++) {
+        if (value_of(workload, key) == value_of(&defaults, key))
+            continue;
+        if (has_traffic && key->field >= FIELD(deleted) && key->field <= FIELD(share_locked))
+            return error_set(err, ERROR_INPUT,
+                             "%s is only for a table without traffic; use inserting, deleting and locking",
+                             key->key);
+        if (!has_traffic && key->field >= FIELD(loaded) && key->field <= FIELD(oldest_first))
+            return error_set(err, ERROR_INPUT, "%s needs traffic; set transactions_per_page to 1 or more",
+                             key->key);
+    }
+    return true;
+}
+
+/* Refuses a key that would silently do nothing. */
 static bool check_effect(const struct workload *workload, struct error *err)
 {
+    if (!check_kind_of_table(workload, err))
+        return false;
+    if (workload->overlapping > 0 && workload->locking == 0)
+        return error_set(err, ERROR_INPUT, "overlapping is a share of the lockers; set locking above 0%%");
+    if (workload->row_spacing > 1 && workload->oldest_first)
+        return error_set(err, ERROR_INPUT,
+                         "row_spacing must be 1 with oldest_first, which takes rows in order");
     if (workload->overflowed && workload->running == 0)
         return error_set(err, ERROR_INPUT,
                          "overflowed needs a transaction to overflow; set running to 1 or more");
@@ -50,16 +99,18 @@ static bool check_effect(const struct workload *workload, struct error *err)
     return true;
 }
 
-/* Adds the line of the first key that the message names and the file sets. */
-static bool locate_key(const struct setting_value *values, struct error *err)
+/* Adds the line of the first key that the message names and the file changes from its default. */
+static bool locate_key(const struct workload *workload, const struct setting_value *values, struct error *err)
 {
+    const struct workload defaults = workload_defaults();
     const char *first = NULL;
     unsigned line = 0;
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *named = strstr(err->message, keys[i].key);
 
-        if (values[i].value != 0 && named != NULL && (first == NULL || named < first)) {
+        if (value_of(workload, &keys[i]) != value_of(&defaults, &keys[i]) && named != NULL &&
+            (first == NULL || named < first)) {
             first = named;
             line = values[i].line;
         }
@@ -94,5 +145,6 @@ bool workload_parse(struct workload *workload, const char *text, size_t length, 
         else
             store_u32(field, (uint32_t)values[i].value);
     }
-    return (workload_check(workload, err) && check_effect(workload, err)) || locate_key(values, err);
+    return (workload_check(workload, err) && check_effect(workload, err)) ||
+           locate_key(workload, values, err);
 }

@@ -3,14 +3,17 @@
 #include "fuzz.h"
 #include "workloads/workload_file.h"
 
-/* Larger workloads are only parsed: playing them would leave time for few inputs. */
-#define PLAYED_PAGES_MAX 8u
-#define PLAYED_XIDS_MAX 20000u
+/* Larger workloads are only parsed: simulating them would leave time for few inputs. */
+#define SIMULATED_PAGES_MAX 8u
+#define SIMULATED_XIDS_MAX 20000u
+#define TRAFFIC_PER_PAGE_MAX 500u
 
 static bool is_small(const struct workload *workload)
 {
-    return workload->pages <= PLAYED_PAGES_MAX &&
-           (uint64_t)workload->history + workload->window + workload->running <= PLAYED_XIDS_MAX;
+    return workload->pages <= SIMULATED_PAGES_MAX &&
+           (uint64_t)workload->transactions_per_page * (workload->rows_per_transaction + UINT64_C(1)) <=
+               TRAFFIC_PER_PAGE_MAX &&
+           (uint64_t)workload->history + workload->window + workload->running <= SIMULATED_XIDS_MAX;
 }
 
 static void check_dataset(const struct dataset *dataset)

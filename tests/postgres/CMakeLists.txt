@@ -14,6 +14,9 @@ function(add_tests_of_server name pg_config module)
   endforeach()
 endfunction()
 
+add_executable(compare_census compare_census.c)
+target_link_libraries(compare_census PRIVATE workloads m)
+
 if(NOT VISBENCH_PG_CONFIG)
   return()
 endif()

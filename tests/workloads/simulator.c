@@ -250,7 +250,7 @@ UNIT_TEST(history_has_a_status_for_every_xid)
 /* Scans twice, so that the hints of the first scan are tested too. */
 static void check_against_record(const struct workload *workload, uint64_t seed)
 {
-    static bool visible[64 * PAGE_LINES_MAX];
+    static bool visible[4096 * PAGE_LINES_MAX];
     struct dataset dataset;
     struct error err;
 
@@ -270,8 +270,8 @@ static void check_against_record(const struct workload *workload, uint64_t seed)
         size_t expected_count = 0;
 
         assert_true(page_check(page, &err));
-        for (unsigned line = 1; line <= page_line_count(page); line++)
-            if (visible[turn / 2 * page_line_count(page) + line - 1])
+        for (unsigned line = 1; line <= PAGE_LINES_MAX; line++)
+            if (visible[turn / 2 * PAGE_LINES_MAX + line - 1])
                 expected[expected_count++] = (uint16_t)line;
         assert_int_equal(page_visible_lines(&reader, page, lines, &(struct fault){0}), expected_count);
         assert_memory_equal(lines, expected, expected_count * sizeof *lines);

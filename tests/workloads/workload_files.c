@@ -132,7 +132,7 @@ UNIT_TEST(a_capture_is_a_source)
 UNIT_TEST(a_bad_source_is_named)
 {
     static const char *const cases[][2] = {
-        {"otlp", "otlp: no such preset, file or capture; the presets are bulk-load, "},
+        {"otlp", "otlp: no such preset, file or capture; the presets are accounts, "},
         {"workloads", "workloads: not a capture"},
         {"examples/captures/update-chain/heap", "update-chain/heap: not plain text"},
         {"examples/captures/update-chain/snapshot", "update-chain/snapshot: line 1: unknown key"},

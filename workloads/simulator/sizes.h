@@ -1,33 +1,38 @@
-/* What a workload comes to in rows and XIDs. No seed changes these, so memory can be sized before play. */
+/* What a workload comes to in rows and XIDs. No seed changes these, so memory can be sized in advance. */
 #pragma once
 
 #include "workloads/workload.h"
 
 #define OVERFLOW_SUBXIDS 65u /* one more than a backend can advertise */
 
-/* What happens to a row after it is written. */
-enum fate {
-    FATE_NONE,
-    FATE_DELETED,
-    FATE_LOCKED,
-    FATE_SHARE_LOCKED,
-    FATE_UPDATED,
-    FATE_UPDATED_WHILE_LOCKED,
-    FATE_COUNT,
+#define TRAFFIC_MEMBERS_MAX 8u /* of one multixact */
+
+/* What is done to a row of a fixed table after it is inserted. */
+enum action {
+    ACTION_NONE,
+    ACTION_DELETED,
+    ACTION_LOCKED,
+    ACTION_SHARE_LOCKED,
+    ACTION_UPDATED,
+    ACTION_UPDATED_WHILE_LOCKED,
+    ACTION_COUNT,
 };
 
-static inline bool fate_makes_version(enum fate fate)
+static inline bool action_makes_version(enum action action)
 {
-    return fate >= FATE_UPDATED;
+    return action >= ACTION_UPDATED;
 }
 
-struct plan {
+struct sizes {
+    /* With traffic, these are upper bounds, and rows counts the versions of a row as one. */
     uint32_t rows_per_page;
     uint64_t rows;
-    uint64_t fates[FATE_COUNT];
-    uint64_t changes;    /* rows that are locked or updated */
-    uint64_t multixacts; /* of two members each */
-    uint64_t writers;    /* transactions that insert, lock or update */
+    uint64_t changes; /* locks and updates of a row */
+    uint64_t multixacts;
+    uint64_t members;
+
+    uint64_t actions[ACTION_COUNT];
+    uint64_t writers;    /* transactions that write the table, apart from the load of traffic and the last */
     uint64_t savepoints; /* writers that take a sub-XID */
     uint64_t window;
     uint64_t span;          /* at most this many XIDs from first_xid to xmax */
@@ -35,7 +40,13 @@ struct plan {
     uint64_t subtrans_xids; /* room for XIDs from xmin; 0 to keep no pg_subtrans */
 };
 
-struct plan plan_workload(const struct workload *workload);
+struct sizes sizes_of(const struct workload *workload);
+
+/* With traffic, a transaction takes from 1 to this many rows. */
+static inline uint64_t most_rows_per_transaction(const struct workload *workload)
+{
+    return 2 * max_u64(workload->rows_per_transaction, 1) - 1;
+}
 
 /* How many running transactions, other than the one at xmin, write nothing to the table. */
 uint32_t idle_count(const struct workload *workload, uint64_t writers_in_window);
