@@ -27,6 +27,7 @@ include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
+include(cmake/embed.cmake)
 include(cmake/layers.cmake)
 
 add_subdirectory(kernels)

@@ -5,14 +5,16 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "common/embedded.h"
 #include "common/file.h"
 #include "common/words.h"
 #include "workloads/capture/reader.h"
-#include "workloads/presets.h"
 #include "workloads/settings.h"
 #include "workloads/workload_file.h"
 
 #define EXTENSION ".ini"
+
+extern const struct embedded_file presets[]; /* the files of presets/ */
 
 const char *preset_name(size_t index)
 {
@@ -20,14 +22,6 @@ const char *preset_name(size_t index)
         if (presets[i].name == NULL)
             return NULL;
     return presets[index].name;
-}
-
-static const struct preset *preset_named(const char *name)
-{
-    for (const struct preset *preset = presets; preset->name != NULL; preset++)
-        if (strcasecmp(preset->name, name) == 0)
-            return preset;
-    return NULL;
 }
 
 /* Keeps only what is safe in a row's name, which --filter matches and slashes divide. */
@@ -87,7 +81,7 @@ static bool refuse_unknown(const char *argument, struct error *err)
 {
     char names[sizeof err->message / 2] = "";
 
-    for (const struct preset *preset = presets; preset->name != NULL; preset++)
+    for (const struct embedded_file *preset = presets; preset->name != NULL; preset++)
         list_append(names, sizeof names, preset->name);
     return error_set(err, ERROR_INPUT, "%s: no such preset, file or capture; the presets are %s", argument,
                      names);
@@ -95,7 +89,7 @@ static bool refuse_unknown(const char *argument, struct error *err)
 
 bool source_open(struct source *source, const char *argument, struct error *err)
 {
-    const struct preset *preset = preset_named(argument);
+    const struct embedded_file *preset = embedded_find(presets, argument);
     struct stat status;
     const bool is_directory = stat(argument, &status) == 0 && S_ISDIR(status.st_mode);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/contest.h"
+#include "report/row_group.h"
 
 /* The chance that noise alone makes a regression of any row at all. */
 #define FALSE_ALARM_RATE 0.05
@@ -30,8 +30,8 @@ static struct estimate ratio_of(const struct row_pair *pair, enum quantity time)
                                                : estimate_ratio(base, other);
 }
 
-static void add_pair(struct pool *pool, struct comparison *comparison, const struct row *base,
-                     const struct row *other)
+static void add_pair(struct pool *pool, struct comparison *comparison, const struct run_row *base,
+                     const struct run_row *other)
 {
     struct row_pair *pair = POOL_APPEND(pool, comparison->pairs, comparison->pair_count);
     const bool moved = base->threads > 1 && (run_flag(comparison->base, "vcpus_moved") ||
@@ -50,8 +50,8 @@ static void match_rows(struct pool *pool, struct comparison *comparison)
 {
     const struct run *base = comparison->base, *other = comparison->other;
 
-    for (const struct row *row = base->rows; row < base->rows + base->row_count; row++) {
-        const struct row *match = run_row(other, row->name);
+    for (const struct run_row *row = base->rows; row < base->rows + base->row_count; row++) {
+        const struct run_row *match = run_row(other, row->name);
 
         if (match != NULL && same_work(base, row->of, other, match->of))
             add_pair(pool, comparison, row, match);
@@ -59,7 +59,7 @@ static void match_rows(struct pool *pool, struct comparison *comparison)
             *POOL_APPEND(pool, comparison->unshared, comparison->unshared_count) =
                 (struct unshared_row){row, match == NULL ? ONLY_IN_BASE : DIFFERENT_INPUT};
     }
-    for (const struct row *row = other->rows; row < other->rows + other->row_count; row++)
+    for (const struct run_row *row = other->rows; row < other->rows + other->row_count; row++)
         if (run_row(base, row->name) == NULL)
             *POOL_APPEND(pool, comparison->unshared, comparison->unshared_count) =
                 (struct unshared_row){row, ONLY_IN_OTHER};
@@ -76,7 +76,7 @@ struct process_means {
     double centre;
 };
 
-static void add_to_means(struct process_means *means, const struct row *row, enum quantity time)
+static void add_to_means(struct process_means *means, const struct run_row *row, enum quantity time)
 {
     const double centre = log(row_estimate(row, time).value);
 
@@ -89,7 +89,7 @@ static void add_to_means(struct process_means *means, const struct row *row, enu
     }
 }
 
-static struct sample_set settle_means(struct process_means *means, size_t rows)
+static struct sample_set sorted_means(struct process_means *means, size_t rows)
 {
     size_t count = 0;
 
@@ -100,14 +100,14 @@ static struct sample_set settle_means(struct process_means *means, size_t rows)
     return sample_sorted(means->distance, count);
 }
 
-static struct estimate geometric_mean(const struct row_pair *pairs, size_t count, const char *kernel,
+static struct estimate geometric_mean(const struct row_pair *pairs, size_t count, bool auto_only,
                                       enum quantity time, size_t *rows)
 {
     struct process_means base = {0}, other = {0};
 
     *rows = 0;
     for (const struct row_pair *pair = pairs; pair < pairs + count; pair++) {
-        if ((kernel != NULL && !same_text(pair->base->kernel, kernel)) ||
+        if ((auto_only && !(pair->base->role == ROLE_CHOICE && pair->base->default_build)) ||
             isnan(pair->base->median[time] + pair->other->median[time]))
             continue;
         add_to_means(&base, pair->base, time);
@@ -117,18 +117,18 @@ static struct estimate geometric_mean(const struct row_pair *pairs, size_t count
     if (*rows == 0)
         return (struct estimate){NAN, NAN, NAN};
     const double mean = exp((other.centre - base.centre) / (double)*rows);
-    const struct estimate interval = estimate_ratio(settle_means(&base, *rows), settle_means(&other, *rows));
+    const struct estimate interval = estimate_ratio(sorted_means(&base, *rows), sorted_means(&other, *rows));
 
     return (struct estimate){mean, interval.low > mean ? mean : interval.low,
                              interval.high < mean ? mean : interval.high};
 }
 
-static struct mean_ratio mean_ratio(const struct row_pair *pairs, size_t count, const char *kernel)
+static struct mean_ratio mean_ratio(const struct row_pair *pairs, size_t count, bool auto_only)
 {
     struct mean_ratio mean;
 
-    mean.one_scan = geometric_mean(pairs, count, kernel, Q_ONE_SCAN, &mean.rows);
-    mean.ratio = geometric_mean(pairs, count, kernel, Q_TIME, &mean.rows);
+    mean.one_scan = geometric_mean(pairs, count, auto_only, Q_ONE_SCAN, &mean.rows);
+    mean.ratio = geometric_mean(pairs, count, auto_only, Q_TIME, &mean.rows);
     return mean;
 }
 
@@ -141,7 +141,7 @@ static void average_suites(struct pool *pool, struct comparison *comparison)
         while (end < comparison->pair_count && same_text(comparison->pairs[end].base->of->suite, suite))
             end++;
         *POOL_APPEND(pool, comparison->means, comparison->mean_count) = (struct suite_means){
-            suite, mean_ratio(pairs, end - first, NULL), mean_ratio(pairs, end - first, "auto")};
+            suite, mean_ratio(pairs, end - first, false), mean_ratio(pairs, end - first, true)};
     }
 }
 

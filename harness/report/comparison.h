@@ -6,8 +6,8 @@
 #include "report/statistics.h"
 
 struct row_pair {
-    const struct row *base;
-    const struct row *other;
+    const struct run_row *base;
+    const struct run_row *other;
     struct estimate ratio;
     struct estimate one_scan;
     bool unstable;
@@ -41,7 +41,7 @@ enum unshared_reason {
 };
 
 struct unshared_row {
-    const struct row *row;
+    const struct run_row *row;
     enum unshared_reason reason;
 };
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "report/comparison.h"
-#include "report/contest.h"
+#include "report/row_group.h"
 
 static json_t *number_or_null(double value)
 {
@@ -46,14 +46,14 @@ static json_t *describe_run(const struct run *run)
     json_t *winners = allocated(json_array());
 
     for (const struct run_case *bench = run->cases; bench < run->cases + run->case_count; bench++) {
-        const struct contest *contest = case_main_contest(bench);
-        const struct standing standing =
-            case_stands_alone(bench) ? contest_standing(contest, Q_TIME) : (struct standing){0};
+        const struct row_group *group = case_main_group(bench);
+        const struct ranking ranking =
+            case_stands_alone(bench) ? group_ranking(group, Q_TIME) : (struct ranking){0};
 
-        if (standing.leader != NULL)
+        if (ranking.winner != NULL)
             json_array_append_new(winners, json_pack("{s:s, s:i, s:s, s:b}", "case", bench->title, "threads",
-                                                     (int)contest->threads, "kernel", standing.leader->kernel,
-                                                     "clear", standing.tied.count == 0));
+                                                     (int)group->threads, "kernel", ranking.winner->kernel,
+                                                     "clear", ranking.tied.count == 0));
     }
     return json_pack("{s:s, s:s, s:O?, s:b, s:b, s:b, s:O?, s:o}", "title", run->title, "file", run->path,
                      "label", run_setting(run, "label"), "partial", run_flag(run, "partial"), "pinned",

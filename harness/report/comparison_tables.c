@@ -2,12 +2,12 @@
 #include <math.h>
 
 #include "report/comparison.h"
-#include "report/contest.h"
+#include "report/row_group.h"
 #include "report/summary.h"
 
 void comparison_write_differences(struct document *doc, const struct comparison *comparison)
 {
-    struct table table = TABLE(doc, "<differs in", "<base", "<other");
+    struct document_table table = TABLE(doc, "<differs in", "<base", "<other");
 
     for (size_t i = 0; i < comparison->difference_count; i++) {
         table_add(&table, comparison->differences[i].what);
@@ -19,7 +19,8 @@ void comparison_write_differences(struct document *doc, const struct comparison 
 
 static void write_rows(struct document *doc, const struct comparison *comparison)
 {
-    struct table table = TABLE(doc, "<row", "base ns", "other ns", "<ratio (95%)", "<verdict", "one scan");
+    struct document_table table =
+        TABLE(doc, "<row", "base ns", "other ns", "<ratio (95%)", "<verdict", "one scan");
     const bool has_room = doc->format != FORMAT_TEXT;
 
     for (size_t i = 0; i < comparison->pair_count; i++) {
@@ -49,11 +50,11 @@ static void write_unshared(struct document *doc, const struct comparison *compar
     const char *key;
 
     for (size_t i = 0; i < comparison->unshared_count; i++) {
-        const struct row *row = comparison->unshared[i].row;
+        const struct run_row *row = comparison->unshared[i].row;
 
         if (comparison->unshared[i].reason != reason)
             continue;
-        key = contest_title(&doc->pool, case_contest(row->of, row->threads));
+        key = group_title(&doc->pool, case_group(row->of, row->threads));
         if (json_object_get(groups, key) == NULL)
             json_object_set_new(groups, key, json_array());
         json_array_append_new(json_object_get(groups, key), json_string(row->kernel));
@@ -71,28 +72,28 @@ static void write_unshared(struct document *doc, const struct comparison *compar
     json_decref(groups);
 }
 
-static void add_winner(struct table *table, const struct row *member)
+static void add_winner(struct document_table *table, const struct run_row *member)
 {
-    const struct standing standing = contest_standing(case_contest(member->of, member->threads), Q_TIME);
+    const struct ranking ranking = group_ranking(case_group(member->of, member->threads), Q_TIME);
 
-    table_add(table, standing_text(&table->doc->pool, standing));
-    table_add(table, standing.leader == NULL ? "" : format_number(standing.leader->median[Q_TIME]).text);
+    table_add(table, ranking_text(&table->doc->pool, ranking));
+    table_add(table, ranking.winner == NULL ? "" : format_number(ranking.winner->median[Q_TIME]).text);
 }
 
 void comparison_write_winners(struct document *doc, const struct comparison *comparison)
 {
-    struct table table = TABLE(doc, "<case", "<fastest in base", "ns", "<fastest in other", "ns");
+    struct document_table table = TABLE(doc, "<case", "<fastest in base", "ns", "<fastest in other", "ns");
     const struct run_case *done = NULL;
 
     for (size_t i = 0; i < comparison->pair_count; i++) {
         const struct row_pair *pair = &comparison->pairs[i];
-        const struct contest *contest = case_main_contest(pair->base->of);
+        const struct row_group *group = case_main_group(pair->base->of);
 
-        if (contest->of == done || !case_stands_alone(contest->of) || contest->count < 2 ||
-            pair->base->threads != contest->threads)
+        if (group->of == done || !case_stands_alone(group->of) || group->count < 2 ||
+            pair->base->threads != group->threads)
             continue;
-        done = contest->of;
-        table_add(&table, contest_title(&doc->pool, contest));
+        done = group->of;
+        table_add(&table, group_title(&doc->pool, group));
         add_winner(&table, pair->base);
         add_winner(&table, pair->other);
     }
@@ -102,7 +103,7 @@ void comparison_write_winners(struct document *doc, const struct comparison *com
     table_write(&table);
 }
 
-static void add_mean(struct table *table, const char *suite, const char *kernels,
+static void add_mean(struct document_table *table, const char *suite, const char *kernels,
                      const struct mean_ratio *mean)
 {
     if (mean->rows == 0)
@@ -117,7 +118,8 @@ static void add_mean(struct table *table, const char *suite, const char *kernels
 
 void comparison_write_means(struct document *doc, const struct comparison *comparison)
 {
-    struct table table = TABLE(doc, "<suite", "<kernels", "rows", "<ratio (95%)", "<verdict", "<one scan");
+    struct document_table table =
+        TABLE(doc, "<suite", "<kernels", "rows", "<ratio (95%)", "<verdict", "<one scan");
     const size_t *verdicts = comparison->verdicts;
 
     for (size_t i = 0; i < comparison->mean_count; i++) {
@@ -153,7 +155,7 @@ static void write_comparison(struct document *doc, const struct comparison *comp
     comparison_write_means(doc, comparison);
 }
 
-static void add_exact(struct table *table, double value)
+static void add_exact(struct document_table *table, double value)
 {
     if (isfinite(value))
         table_addf(table, "%.5g", value);
@@ -161,7 +163,7 @@ static void add_exact(struct table *table, double value)
         table_add(table, "");
 }
 
-static void add_csv_pair(struct table *table, const struct comparison *comparison,
+static void add_csv_pair(struct document_table *table, const struct comparison *comparison,
                          const struct row_pair *pair)
 {
     table_add(table, pair->base->name);
@@ -180,8 +182,8 @@ static void add_csv_pair(struct table *table, const struct comparison *compariso
 
 void comparisons_write(struct document *doc, const struct comparisons *all)
 {
-    struct table csv = TABLE(doc, "name", "ratio", "low", "high", "verdict", "one_scan_ratio", "base_ns",
-                             "other_ns", "unstable", "regression", "base", "other");
+    struct document_table csv = TABLE(doc, "name", "ratio", "low", "high", "verdict", "one_scan_ratio",
+                                      "base_ns", "other_ns", "unstable", "regression", "base", "other");
 
     for (const struct comparison *comparison = all->items; comparison < all->items + all->count;
          comparison++) {

@@ -27,7 +27,7 @@ static void escape_markdown(FILE *out, const char *text)
     }
 }
 
-/* A spreadsheet runs a cell that starts like a formula, quoted or not; an apostrophe stops it. */
+/* A spreadsheet runs a cell that starts like a formula, quoted or not; an apostrophe point_count it. */
 static void escape_csv(FILE *out, const char *text)
 {
     const char first = text[strspn(text, " ")];
@@ -145,9 +145,9 @@ void document_finish(struct document *doc)
     pool_free(&doc->pool);
 }
 
-struct table table_start(struct document *doc, const char *const *headings, size_t count)
+struct document_table table_start(struct document *doc, const char *const *headings, size_t count)
 {
-    struct table table = {.doc = doc, .columns = count};
+    struct document_table table = {.doc = doc, .columns = count};
 
     assert(count <= TABLE_COLUMNS_MAX);
     for (size_t i = 0; i < count; i++) {
@@ -157,7 +157,7 @@ struct table table_start(struct document *doc, const char *const *headings, size
     return table;
 }
 
-void table_addf(struct table *table, const char *format, ...)
+void table_addf(struct document_table *table, const char *format, ...)
 {
     struct pool *pool = &table->doc->pool;
     va_list arguments;
@@ -167,13 +167,13 @@ void table_addf(struct table *table, const char *format, ...)
     va_end(arguments);
 }
 
-void table_add(struct table *table, const char *text)
+void table_add(struct document_table *table, const char *text)
 {
     table_addf(table, "%s", text);
 }
 
 /* A width of 0 marks a column that is left out. */
-static void measure_columns(const struct table *table, size_t *widths)
+static void measure_columns(const struct document_table *table, size_t *widths)
 {
     for (size_t i = table->columns; i < table->count; i++)
         widths[i % table->columns] = max_u64(widths[i % table->columns], text_columns(table->cells[i].text));
@@ -211,7 +211,7 @@ static bool narrow_columns(size_t *widths, const size_t *floors, size_t gap)
 }
 
 /* Gives up, in turn: wide gaps, headings on one line, cells on one line, and whole words. Returns the gap. */
-static size_t fit_columns(const struct table *table, size_t *widths)
+static size_t fit_columns(const struct document_table *table, size_t *widths)
 {
     size_t cells[TABLE_COLUMNS_MAX] = {0}, words[TABLE_COLUMNS_MAX] = {0}, none[TABLE_COLUMNS_MAX] = {0};
 
@@ -230,8 +230,8 @@ static size_t fit_columns(const struct table *table, size_t *widths)
     return 1;
 }
 
-static void write_text_row(const struct table *table, const struct table_cell *cells, const size_t *widths,
-                           size_t gap)
+static void write_text_row(const struct document_table *table, const struct table_cell *cells,
+                           const size_t *widths, size_t gap)
 {
     const char *rest[TABLE_COLUMNS_MAX];
     struct pool pool = {0};
@@ -261,7 +261,8 @@ static void write_text_row(const struct table *table, const struct table_cell *c
     pool_free(&pool);
 }
 
-static void write_marked_row(const struct table *table, const struct table_cell *cells, const size_t *widths)
+static void write_marked_row(const struct document_table *table, const struct table_cell *cells,
+                             const size_t *widths)
 {
     struct document *doc = table->doc;
     const char *tag = cells == table->cells ? "th" : "td";
@@ -283,7 +284,7 @@ static void write_marked_row(const struct table *table, const struct table_cell 
     fputs(doc->format == FORMAT_HTML ? "</tr>\n" : "\n", doc->out);
 }
 
-static void write_markdown_rule(const struct table *table, const size_t *widths)
+static void write_markdown_rule(const struct document_table *table, const size_t *widths)
 {
     for (size_t i = 0; i < table->columns; i++)
         if (widths[i] > 0)
@@ -291,7 +292,7 @@ static void write_markdown_rule(const struct table *table, const size_t *widths)
     fputs("|\n", table->doc->out);
 }
 
-void table_write(const struct table *table)
+void table_write(const struct document_table *table)
 {
     struct document *doc = table->doc;
     size_t widths[TABLE_COLUMNS_MAX] = {0};

@@ -38,7 +38,7 @@ struct table_cell {
 };
 
 /* Cells are added in reading order. Except in CSV, a column with nothing in it is left out. */
-struct table {
+struct document_table {
     struct document *doc;
     size_t columns;
     bool left[TABLE_COLUMNS_MAX];
@@ -47,11 +47,11 @@ struct table {
 };
 
 /* Columns are set flush right, or flush left where the heading starts with '<'. */
-struct table table_start(struct document *doc, const char *const *headings, size_t count);
+struct document_table table_start(struct document *doc, const char *const *headings, size_t count);
 #define TABLE(doc, ...)                                                                                      \
     table_start(doc, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
 
-void table_add(struct table *table, const char *text);
-void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_add(struct document_table *table, const char *text);
+void table_addf(struct document_table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Except in CSV, writes nothing if there are no rows. */
-void table_write(const struct table *table);
+void table_write(const struct document_table *table);

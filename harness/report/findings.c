@@ -1,12 +1,12 @@
 /* Sentences worked out from a run. A kernel is only said to win where every paired interval agrees. */
 #include <math.h>
 
-#include "report/contest.h"
+#include "report/row_group.h"
 #include "report/summary.h"
 
 #define NAMES_SHOWN 4
 #define WINNERS_MAX 12
-#define CLIFF_FACTOR 3
+#define OVERFLOW_FACTOR 3
 
 static const struct run_case *suite_end(const struct run_suite *suite)
 {
@@ -27,11 +27,11 @@ static bool is_judged(const struct run_case *bench, bool headlines_only)
     return headlines_only ? bench->headline : case_stands_alone(bench);
 }
 
-static const char *case_label(struct pool *pool, const struct contest *contest)
+static const char *case_label(struct pool *pool, const struct row_group *group)
 {
-    if (contest->threads == 1)
-        return contest->of->name;
-    return pool_printf(pool, "%s (%u threads)", contest->of->name, contest->threads);
+    if (group->threads == 1)
+        return group->of->name;
+    return pool_printf(pool, "%s (%u threads)", group->of->name, group->threads);
 }
 
 struct span {
@@ -55,7 +55,7 @@ static const char *span_text(struct pool *pool, struct span span, struct brief (
 }
 
 /* How `auto` fared against the baseline, over a suite's cases. */
-struct record {
+struct speedup_summary {
     struct span steady;
     struct span one_scan;
     struct span break_even;
@@ -65,68 +65,68 @@ struct record {
     bool prepares;
 };
 
-static void add_to_record(struct pool *pool, struct record *record, const struct contest *contest)
+static void add_to_summary(struct pool *pool, struct speedup_summary *summary, const struct row_group *group)
 {
-    const struct row *row = contest_row(contest, "auto"), *base = contest->baseline;
+    const struct run_row *row = group_role(group, ROLE_CHOICE), *base = group->baseline;
 
     if (row == NULL || base == NULL)
         return;
-    record->prepares |= contest_has(contest, Q_PREPARE);
-    widen(&record->steady, speedup(base, row, Q_TIME).value);
-    widen(&record->one_scan, speedup(base, row, Q_ONE_SCAN).value);
-    if (!name_list_has(&record->baselines, base->kernel))
-        name_list_add(&record->baselines, base->kernel);
+    summary->prepares |= group_has(group, Q_PREPARE);
+    widen(&summary->steady, speedup(base, row, Q_TIME).value);
+    widen(&summary->one_scan, speedup(base, row, Q_ONE_SCAN).value);
+    if (!name_list_has(&summary->baselines, base->kernel))
+        name_list_add(&summary->baselines, base->kernel);
     if (clearly_faster(row, base, Q_TIME) && isfinite(break_even(base, row)))
-        widen(&record->break_even, break_even(base, row));
+        widen(&summary->break_even, break_even(base, row));
     if (clearly_faster(row, base, Q_TIME) && clearly_faster(row, base, Q_ONE_SCAN))
         return;
     const enum quantity time = clearly_faster(row, base, Q_TIME) ? Q_ONE_SCAN : Q_TIME;
 
     name_list_add(
-        clearly_faster(base, row, time) ? &record->slower : &record->unproven,
-        pool_printf(pool, "%s%s", time == Q_ONE_SCAN ? "one scan of " : "", case_label(pool, contest)));
+        clearly_faster(base, row, time) ? &summary->slower : &summary->unproven,
+        pool_printf(pool, "%s%s", time == Q_ONE_SCAN ? "one scan of " : "", case_label(pool, group)));
 }
 
 static void find_speedups(struct document *doc, const struct run_suite *suite, bool headlines_only)
 {
     struct pool *pool = &doc->pool;
-    struct record record = {.steady = {NAN, NAN}, .one_scan = {NAN, NAN}, .break_even = {NAN, NAN}};
+    struct speedup_summary summary = {.steady = {NAN, NAN}, .one_scan = {NAN, NAN}, .break_even = {NAN, NAN}};
 
     for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++)
-        for (size_t i = 0; is_judged(bench, headlines_only) && i < bench->contest_count; i++)
-            if (contest_is_key(&bench->contests[i]))
-                add_to_record(pool, &record, &bench->contests[i]);
-    if (isnan(record.steady.least))
+        for (size_t i = 0; is_judged(bench, headlines_only) && i < bench->group_count; i++)
+            if (group_is_key(&bench->groups[i]))
+                add_to_summary(pool, &summary, &bench->groups[i]);
+    if (isnan(summary.steady.least))
         return;
     const char *text = pool_printf(pool, "auto runs at %s the speed of %s",
-                                   span_text(pool, record.steady, format_number, "x"),
-                                   name_list_text(pool, &record.baselines, NAMES_SHOWN));
+                                   span_text(pool, summary.steady, format_number, "x"),
+                                   name_list_text(pool, &summary.baselines, NAMES_SHOWN));
 
-    if (record.prepares && !isnan(record.one_scan.least))
+    if (summary.prepares && !isnan(summary.one_scan.least))
         text = pool_printf(pool, "%s in steady state, and %s with preparation charged to one scan", text,
-                           span_text(pool, record.one_scan, format_number, "x"));
-    if (record.break_even.most > 1)
+                           span_text(pool, summary.one_scan, format_number, "x"));
+    if (summary.break_even.most > 1)
         text = pool_printf(pool, "%s. Preparation breaks even after %s lookups", text,
-                           span_text(pool, record.break_even, format_count, ""));
-    if (record.slower.count > 0)
+                           span_text(pool, summary.break_even, format_count, ""));
+    if (summary.slower.count > 0)
         text = pool_printf(pool, "%s. It is slower on %s", text,
-                           name_list_text(pool, &record.slower, NAMES_SHOWN));
-    if (record.unproven.count > 0)
+                           name_list_text(pool, &summary.slower, NAMES_SHOWN));
+    if (summary.unproven.count > 0)
         text = pool_printf(pool, "%s. It is not clearly faster on %s", text,
-                           name_list_text(pool, &record.unproven, NAMES_SHOWN));
+                           name_list_text(pool, &summary.unproven, NAMES_SHOWN));
     document_item(doc, "%s: %s.", suite->name, text);
 }
 
 /* The kernel; or its algorithm, where builds of that tie or by_algorithm is set; or NULL. */
-static const char *winner_name(struct pool *pool, struct standing standing, bool by_algorithm)
+static const char *winner_name(struct pool *pool, struct ranking ranking, bool by_algorithm)
 {
-    if (standing.leader == NULL || !standing.algorithm_wins)
+    if (ranking.winner == NULL || !ranking.algorithm_wins)
         return NULL;
     if (by_algorithm)
-        return row_algorithm(pool, standing.leader);
+        return ranking.winner->algorithm;
     /* The algorithm's bare name would be taken for its scalar build. */
-    return standing.tied.count > 0 ? pool_printf(pool, "%s-*", row_algorithm(pool, standing.leader))
-                                   : standing.leader->kernel;
+    return ranking.tied.count > 0 ? pool_printf(pool, "%s-*", ranking.winner->algorithm)
+                                  : ranking.winner->kernel;
 }
 
 /* Such as "bitmap on a and b; hash on c". Empty if no case had rivals. */
@@ -143,12 +143,12 @@ static const char *winners_text(struct pool *pool, const struct run_suite *suite
     for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++) {
         if (!is_judged(bench, headlines_only))
             continue;
-        const struct contest *contest = case_main_contest(bench);
-        const struct standing standing = contest_standing(contest, time);
-        const char *name = winner_name(pool, standing, false);
+        const struct row_group *group = case_main_group(bench);
+        const struct ranking ranking = group_ranking(group, time);
+        const char *name = winner_name(pool, ranking, false);
         size_t i = 0;
 
-        if (standing.leader == NULL)
+        if (ranking.winner == NULL)
             continue;
         name = name == NULL ? "no kernel is clearly" : pool_printf(pool, "%s is", name);
         while (i < count && !same_text(winners[i].name, name))
@@ -157,7 +157,7 @@ static const char *winners_text(struct pool *pool, const struct run_suite *suite
             continue;
         count += i == count;
         winners[i].name = name;
-        name_list_add(&winners[i].cases, case_label(pool, contest));
+        name_list_add(&winners[i].cases, case_label(pool, group));
     }
     for (size_t i = 0; i < count; i++)
         text = pool_printf(pool, "%s%s%s fastest on %s", text, i == 0 ? "" : "; ", winners[i].name,
@@ -182,16 +182,16 @@ static void find_winners(struct document *doc, const struct run_suite *suite, bo
 
 static void find_scaling(struct document *doc, const struct run_case *bench)
 {
-    static const char *const kernels[] = {"auto", "postgres", "pg-model"};
-    const struct contest *most = &bench->contests[bench->contest_count - 1];
+    static const enum kernel_role roles[] = {ROLE_CHOICE, ROLE_SERVER, ROLE_MODEL};
+    const struct row_group *most = &bench->groups[bench->group_count - 1];
     struct name_list gains = {0};
 
-    for (size_t i = 0; i < COUNT_OF(kernels) && most->threads > 1; i++) {
-        const struct estimate gain =
-            speedup(contest_row(most, kernels[i]), contest_row(case_contest(bench, 1), kernels[i]), Q_RATE);
+    for (size_t i = 0; i < COUNT_OF(roles) && most->threads > 1; i++) {
+        const struct run_row *row = group_role(most, roles[i]);
+        const struct estimate gain = speedup(row, group_role(case_group(bench, 1), roles[i]), Q_RATE);
 
-        if (!isnan(gain.value))
-            name_list_add(&gains, pool_printf(&doc->pool, "%s for %s", format_ratio(gain).text, kernels[i]));
+        if (row != NULL && !isnan(gain.value))
+            name_list_add(&gains, pool_printf(&doc->pool, "%s for %s", format_ratio(gain).text, row->kernel));
     }
     if (gains.count > 0)
         document_item(doc, "%s: throughput on %u threads over that on one is %s.", bench->title,
@@ -199,46 +199,45 @@ static void find_scaling(struct document *doc, const struct run_case *bench)
 }
 
 /* Neighbouring points of a sweep that one algorithm won. */
-struct reign {
+struct winning_range {
     const char *winner;
-    const struct contest *first;
-    const struct contest *last;
+    const struct row_group *first;
+    const struct row_group *last;
 };
 
-struct reigns {
-    struct reign items[WINNERS_MAX];
+struct winning_ranges {
+    struct winning_range items[WINNERS_MAX];
     size_t count;
-    bool contested; /* more than one algorithm won somewhere */
+    bool has_crossover; /* more than one algorithm won somewhere */
 };
 
-static struct reigns find_reigns(struct pool *pool, const struct run_case *points, size_t count,
-                                 enum quantity time)
+static struct winning_ranges find_ranges(struct pool *pool, const struct run_case *points, size_t count,
+                                         enum quantity time)
 {
-    const unsigned threads = case_main_contest(points)->threads;
-    struct reigns reigns = {0};
-    struct reign *open = NULL;
+    const unsigned threads = case_main_group(points)->threads;
+    struct winning_ranges ranges = {0};
+    struct winning_range *open = NULL;
 
     for (size_t i = 0; i < count; i++) {
-        const struct contest *contest = case_contest(&points[i], threads);
-        const char *winner =
-            contest == NULL ? NULL : winner_name(pool, contest_standing(contest, time), true);
+        const struct row_group *group = case_group(&points[i], threads);
+        const char *winner = group == NULL ? NULL : winner_name(pool, group_ranking(group, time), true);
 
         if (winner != NULL && open != NULL && same_text(open->winner, winner)) {
-            open->last = contest;
-        } else if (winner != NULL && reigns.count < WINNERS_MAX) {
-            open = &reigns.items[reigns.count++];
-            *open = (struct reign){winner, contest, contest};
-            reigns.contested |= !same_text(winner, reigns.items[0].winner);
+            open->last = group;
+        } else if (winner != NULL && ranges.count < WINNERS_MAX) {
+            open = &ranges.items[ranges.count++];
+            *open = (struct winning_range){winner, group, group};
+            ranges.has_crossover |= !same_text(winner, ranges.items[0].winner);
         } else {
             open = NULL;
         }
     }
-    return reigns;
+    return ranges;
 }
 
-static const char *place_text(struct pool *pool, const struct contest *contest)
+static const char *place_text(struct pool *pool, const struct row_group *group)
 {
-    const struct run_case *point = contest->of;
+    const struct run_case *point = group->of;
     const bool along_y = point->y_name[0] != '\0';
 
     return pool_printf(
@@ -246,22 +245,22 @@ static const char *place_text(struct pool *pool, const struct contest *contest)
         format_on_axis(along_y ? point->y_name : point->x_name, along_y ? point->y : point->x).text);
 }
 
-static const char *reigns_text(struct pool *pool, const struct reigns *reigns)
+static const char *ranges_text(struct pool *pool, const struct winning_ranges *ranges)
 {
     const char *text = "";
 
-    for (const struct reign *reign = reigns->items; reign < reigns->items + reigns->count; reign++) {
-        const bool same_winner = reign > reigns->items && same_text(reign->winner, reign[-1].winner);
-        const char *first = place_text(pool, reign->first);
+    for (const struct winning_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+        const bool same_winner = range > ranges->items && same_text(range->winner, range[-1].winner);
+        const char *first = place_text(pool, range->first);
 
         if (same_winner)
             text = pool_printf(pool, "%s and", text);
         else
             text =
-                pool_printf(pool, reign == reigns->items ? "%s%s is fastest" : "%s; %s", text, reign->winner);
-        text = reign->first == reign->last
+                pool_printf(pool, range == ranges->items ? "%s%s is fastest" : "%s; %s", text, range->winner);
+        text = range->first == range->last
                    ? pool_printf(pool, "%s at %s", text, first)
-                   : pool_printf(pool, "%s from %s to %s", text, first, place_text(pool, reign->last));
+                   : pool_printf(pool, "%s from %s to %s", text, first, place_text(pool, range->last));
     }
     return text;
 }
@@ -270,21 +269,21 @@ static void find_crossover(struct document *doc, const char *title, const struct
                            size_t count)
 {
     struct pool *pool = &doc->pool;
-    const struct reigns steady = find_reigns(pool, points, count, Q_TIME);
-    const struct reigns one_scan = find_reigns(pool, points, count, Q_ONE_SCAN);
-    const char *text = reigns_text(pool, &steady), *charged = reigns_text(pool, &one_scan);
+    const struct winning_ranges steady = find_ranges(pool, points, count, Q_TIME);
+    const struct winning_ranges one_scan = find_ranges(pool, points, count, Q_ONE_SCAN);
+    const char *text = ranges_text(pool, &steady), *charged = ranges_text(pool, &one_scan);
 
-    if (!steady.contested)
+    if (!steady.has_crossover)
         return;
-    const struct contest *turn = steady.items[steady.count - 1].first;
-    const struct row *winner = contest_standing(turn, Q_TIME).leader;
+    const struct row_group *turn = steady.items[steady.count - 1].first;
+    const struct run_row *winner = group_ranking(turn, Q_TIME).winner;
     const double lookups = break_even(turn->baseline, winner);
 
     if (lookups > 1 && isfinite(lookups) && same_text(points->x_name, "running XIDs"))
         text = pool_printf(pool, "%s. At %s, %s beats %s once a snapshot serves %s lookups", text,
                            place_text(pool, turn), winner->kernel, turn->baseline->kernel,
                            format_count(lookups).text);
-    if (!same_text(reigns_text(pool, &steady), charged))
+    if (!same_text(ranges_text(pool, &steady), charged))
         text = pool_printf(pool, "%s. For one scan, %s", text,
                            one_scan.count > 0 ? charged : "none clearly wins");
     document_item(doc, "%s%s, by %s: %s.", title, on_threads(pool, turn->threads),
@@ -292,7 +291,7 @@ static void find_crossover(struct document *doc, const char *title, const struct
 }
 
 /* A sentence for each x of the map that has a crossover along y. */
-static void find_map_crossover(struct document *doc, const struct sweep *sweep)
+static void find_map_crossover(struct document *doc, const struct run_sweep *sweep)
 {
     const struct run_case *from = sweep->points, *end = sweep->points + sweep->count;
 
@@ -307,12 +306,12 @@ static void find_map_crossover(struct document *doc, const struct sweep *sweep)
     }
 }
 
-static void find_cliff(struct document *doc, const struct sweep *sweep)
+static void find_overflow_cost(struct document *doc, const struct run_sweep *sweep)
 {
     const struct run_case *first = sweep->points, *last = &sweep->points[sweep->count - 1];
-    const struct row *narrow = first->contests->baseline, *wide = last->contests->baseline;
+    const struct run_row *narrow = first->groups->baseline, *wide = last->groups->baseline;
 
-    if (speedup(wide, narrow, Q_TIME).low > CLIFF_FACTOR)
+    if (speedup(wide, narrow, Q_TIME).low > OVERFLOW_FACTOR)
         document_item(doc,
                       "%s: once sub-XIDs overflow, a lookup by %s goes from %s ns in a window of %s XIDs to "
                       "%s ns in one of %s.",
@@ -334,15 +333,16 @@ void summary_findings(struct document *doc, const struct run *run)
         find_winners(doc, suite, headlines_only);
 
         for (const struct run_case *bench = suite->cases; bench < suite_end(suite); bench++)
-            if (bench->headline && contest_has(bench->contests, Q_P50))
+            if (bench->headline && group_has(bench->groups, Q_P50))
                 find_scaling(doc, bench);
-        for (const struct sweep *sweep = suite->sweeps; sweep < suite->sweeps + suite->sweep_count; sweep++) {
+        for (const struct run_sweep *sweep = suite->sweeps; sweep < suite->sweeps + suite->sweep_count;
+             sweep++) {
             if (sweep->first->y_name[0] != '\0')
                 find_map_crossover(doc, sweep);
             else
                 find_crossover(doc, sweep->title, sweep->points, sweep->count);
             if (same_text(sweep->first->sweep, "subtrans-overflow"))
-                find_cliff(doc, sweep);
+                find_overflow_cost(doc, sweep);
         }
     }
     if (!doc->in_list)

@@ -14,8 +14,11 @@ struct pool_block {
 void *allocated(void *memory)
 {
     if (memory == NULL) {
-        fputs("visbench: out of memory while working on results\n", stderr);
-        exit(ERROR_FAILED);
+        struct error err;
+
+        error_out_of_memory(&err);
+        fprintf(stderr, "visbench: %s\n", err.message);
+        exit(EXIT_FAILURE);
     }
     return memory;
 }

@@ -12,32 +12,40 @@ void run_free(struct run *run)
     pool_free(&run->pool);
 }
 
-const struct row *run_row(const struct run *run, const char *name)
+const struct run_row *run_row(const struct run *run, const char *name)
 {
     const json_t *number = json_object_get(run->row_numbers, name);
 
     return number == NULL ? NULL : &run->rows[json_integer_value(number)];
 }
 
-const struct row *contest_row(const struct contest *contest, const char *kernel)
+const struct run_row *group_row(const struct row_group *group, const char *kernel)
 {
-    for (size_t i = 0; contest != NULL && i < contest->count; i++)
-        if (same_text(contest->rows[i].kernel, kernel))
-            return &contest->rows[i];
+    for (size_t i = 0; group != NULL && i < group->count; i++)
+        if (same_text(group->rows[i].kernel, kernel))
+            return &group->rows[i];
     return NULL;
 }
 
-static int compare_threads(const void *threads, const void *contest)
+const struct run_row *group_role(const struct row_group *group, enum kernel_role role)
 {
-    return (int)*(const unsigned *)threads - (int)((const struct contest *)contest)->threads;
+    for (size_t i = 0; group != NULL && i < group->count; i++)
+        if (group->rows[i].role == role && group->rows[i].default_build)
+            return &group->rows[i];
+    return NULL;
 }
 
-const struct contest *case_contest(const struct run_case *bench, unsigned threads)
+static int compare_threads(const void *threads, const void *group)
 {
-    return bsearch(&threads, bench->contests, bench->contest_count, sizeof *bench->contests, compare_threads);
+    return (int)*(const unsigned *)threads - (int)((const struct row_group *)group)->threads;
 }
 
-const struct sweep *suite_sweep(const struct run_suite *suite, const char *name)
+const struct row_group *case_group(const struct run_case *bench, unsigned threads)
+{
+    return bsearch(&threads, bench->groups, bench->group_count, sizeof *bench->groups, compare_threads);
+}
+
+const struct run_sweep *suite_sweep(const struct run_suite *suite, const char *name)
 {
     for (size_t i = 0; i < suite->sweep_count; i++)
         if (same_text(suite->sweeps[i].first->sweep, name))

@@ -1,4 +1,4 @@
-/* A result, arranged for reading: cases, the contests within them, their rows, and each row's repetitions. */
+/* A result, arranged for reading: suites, cases, a group of rows for each thread count, and repetitions. */
 #pragma once
 
 #include <jansson.h>
@@ -8,7 +8,6 @@
 #include "result/schema.h"
 
 /* A file past one of these is refused. */
-#define RESULT_BYTES_MAX (256u << 20)
 #define REPETITIONS_MAX 1000
 #define KERNELS_MAX 200 /* in one case */
 #define RUNS_MAX 1000   /* files given to one command */
@@ -40,9 +39,13 @@ struct repetition {
     double values[QUANTITY_COUNT]; /* NAN where not recorded */
 };
 
-struct row {
+struct run_row {
     const char *name;
     const char *kernel;
+    const char *algorithm;
+    enum kernel_role role;
+    double release;     /* the server version that a model stands for, or NAN */
+    bool default_build; /* of its algorithm, as auto is and auto-llsc is not */
     unsigned threads;
     const struct run_case *of;
     struct repetition *repetitions; /* by number; at least one */
@@ -51,12 +54,12 @@ struct row {
 };
 
 /* The kernels that took turns on one case at one thread count. */
-struct contest {
+struct row_group {
     const struct run_case *of;
     unsigned threads;
-    const struct row *rows;
+    const struct run_row *rows;
     size_t count;
-    const struct row *baseline; /* or NULL */
+    const struct run_row *baseline; /* the server, else the model, else the reference, else NULL */
 };
 
 struct run_case {
@@ -71,11 +74,11 @@ struct run_case {
     const char *y_name;
     double x;
     double y;
-    struct contest *contests; /* by thread count; at least one */
-    size_t contest_count;
+    struct row_group *groups; /* by thread count; at least one */
+    size_t group_count;
 };
 
-struct sweep {
+struct run_sweep {
     const struct run_case *first;
     const char *title;       /* suite/sweep */
     struct run_case *points; /* copies, by x and then y */
@@ -86,7 +89,7 @@ struct run_suite {
     const char *name;
     const struct run_case *cases;
     size_t case_count;
-    struct sweep *sweeps;
+    struct run_sweep *sweeps;
     size_t sweep_count;
 };
 
@@ -100,15 +103,13 @@ struct run {
     size_t suite_count;
     struct run_case *cases; /* by suite */
     size_t case_count;
-    struct row *rows; /* by case, then thread count */
+    struct run_row *rows; /* by case, then thread count */
     size_t row_count;
     json_t *row_numbers; /* by name */
 };
 
-/* After any of these, call run_free() whether or not it succeeded. */
+/* The rows come from result_parse() or result_rows(). Call run_free() whether or not this succeeds. */
 bool run_from_json(struct run *run, json_t *context, const json_t *benchmarks, struct error *err);
-bool run_parse(struct run *run, const char *text, size_t size, struct error *err);
-bool run_load(struct run *run, const char *path, struct error *err);
 void run_free(struct run *run);
 
 struct run_set {
@@ -121,10 +122,12 @@ bool run_set_load(struct run_set *set, const char *const *paths, size_t count, s
 void run_set_free(struct run_set *set);
 
 /* These yield NULL if there is none. */
-const struct row *run_row(const struct run *run, const char *name);
-const struct row *contest_row(const struct contest *contest, const char *kernel);
-const struct contest *case_contest(const struct run_case *bench, unsigned threads);
-const struct sweep *suite_sweep(const struct run_suite *suite, const char *name);
+const struct run_row *run_row(const struct run *run, const char *name);
+const struct run_row *group_row(const struct row_group *group, const char *kernel);
+/* The default build of the kernel that has this role. */
+const struct run_row *group_role(const struct row_group *group, enum kernel_role role);
+const struct row_group *case_group(const struct run_case *bench, unsigned threads);
+const struct run_sweep *suite_sweep(const struct run_suite *suite, const char *name);
 
 /* Looks up a path such as "machine.cpu_model". */
 json_t *run_setting(const struct run *run, const char *path);

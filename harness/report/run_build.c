@@ -1,4 +1,4 @@
-/* From a result's JSON to a struct run. Nothing in the JSON is trusted. */
+/* From a result's JSON to a struct run. Only what result_parse() checks is trusted. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,11 +6,8 @@
 #include "report/run.h"
 #include "report/statistics.h"
 #include "report/text.h"
-#include "result/measurement.h"
+#include "result/read.h"
 
-#define THREADS_MAX 1000000
-#define VALUE_MAX 1e18
-#define TIME_MIN 1e-9
 #define SUITES_MAX 100
 
 static const char *const quantity_keys[Q_ONE_SCAN] = {
@@ -34,16 +31,16 @@ static const char *const quantity_keys[Q_ONE_SCAN] = {
 };
 
 /* A row before it has its place. Suites and cases keep the order in which the file first names them. */
-struct draft {
-    struct row row;
+struct row_draft {
+    struct run_row row;
     const json_t *first_entry;
     size_t order[4]; /* suite, case, threads, row */
 };
 
-struct builder {
+struct run_builder {
     struct run *run;
     struct pool pool;
-    struct draft *drafts;
+    struct row_draft *drafts;
     size_t count;
     json_t *suites; /* these three number names in order of appearance */
     json_t *cases;
@@ -61,47 +58,9 @@ static size_t number_of(json_t *numbers, const char *name)
     return next;
 }
 
-static double read_number(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    const double number = json_number_value(value);
-
-    return json_is_number(value) && number >= 0 && number <= VALUE_MAX ? (number < TIME_MIN ? 0 : number)
-                                                                       : NAN;
-}
-
 static const char *read_text(struct pool *pool, const json_t *object, const char *key)
 {
     return text_of(pool, json_object_get(object, key));
-}
-
-static bool has_text(const json_t *object, const char *key, const char *text)
-{
-    const char *value = json_string_value(json_object_get(object, key));
-
-    return value != NULL && same_text(value, text);
-}
-
-static bool check_entry(const json_t *entry, struct error *err)
-{
-    static const char *const names[] = {"name", "suite", "case", "kernel"};
-    const double threads = read_number(entry, "threads");
-
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const size_t length = json_string_length(json_object_get(entry, names[i]));
-
-        if (length == 0 || length > NAME_BYTES_MAX)
-            return error_set(err, ERROR_INPUT, "\"%s\" must be text of 1 to %d bytes", names[i],
-                             NAME_BYTES_MAX);
-    }
-    if (!(threads >= 1 && threads <= THREADS_MAX))
-        return error_set(err, ERROR_INPUT, "\"threads\" must be from 1 to %d", THREADS_MAX);
-    if (!(read_number(entry, "real_time") > 0))
-        return error_set(err, ERROR_INPUT, "\"real_time\" must be a number from %g to %g", TIME_MIN,
-                         VALUE_MAX);
-    if (!has_text(entry, "time_unit", "ns"))
-        return error_set(err, ERROR_INPUT, "\"time_unit\" must be \"ns\"");
-    return true;
 }
 
 static const char *case_title(struct pool *pool, const json_t *entry)
@@ -109,17 +68,21 @@ static const char *case_title(struct pool *pool, const json_t *entry)
     return pool_printf(pool, "%s/%s", read_text(pool, entry, "suite"), read_text(pool, entry, "case"));
 }
 
-static struct row *find_row(struct builder *builder, const json_t *entry)
+static struct run_row *find_row(struct run_builder *builder, const json_t *entry)
 {
     const size_t number = number_of(builder->rows, json_string_value(json_object_get(entry, "name")));
 
     if (number == builder->count) {
-        struct draft *draft = POOL_APPEND(&builder->pool, builder->drafts, builder->count);
+        struct row_draft *draft = POOL_APPEND(&builder->pool, builder->drafts, builder->count);
 
         draft->first_entry = entry;
         draft->row.name = read_text(&builder->run->pool, entry, "name");
         draft->row.kernel = read_text(&builder->run->pool, entry, "kernel");
-        draft->row.threads = (unsigned)read_number(entry, "threads");
+        draft->row.algorithm = read_text(&builder->run->pool, entry, "algorithm");
+        draft->row.role = role_named(read_text(&builder->pool, entry, "role"));
+        draft->row.release = measured_value(entry, "release");
+        draft->row.default_build = same_text(draft->row.kernel, draft->row.algorithm);
+        draft->row.threads = (unsigned)measured_value(entry, "threads");
         draft->order[0] = number_of(builder->suites, read_text(&builder->pool, entry, "suite"));
         draft->order[1] = number_of(builder->cases, case_title(&builder->pool, entry));
         draft->order[2] = draft->row.threads;
@@ -128,11 +91,9 @@ static struct row *find_row(struct builder *builder, const json_t *entry)
     return &builder->drafts[number].row;
 }
 
-static bool add_entry(struct builder *builder, const json_t *entry, struct error *err)
+static bool add_entry(struct run_builder *builder, const json_t *entry, struct error *err)
 {
-    if (!check_entry(entry, err))
-        return false;
-    struct row *row = find_row(builder, entry);
+    struct run_row *row = find_row(builder, entry);
     if (row->count == REPETITIONS_MAX)
         return error_set(err, ERROR_INPUT, "%s has more than %d repetitions", row->name, REPETITIONS_MAX);
     if (json_object_size(builder->suites) > SUITES_MAX)
@@ -144,7 +105,7 @@ static bool add_entry(struct builder *builder, const json_t *entry, struct error
 
     repetition->number = json_is_integer(number) ? json_integer_value(number) : (json_int_t)row->count - 1;
     for (size_t q = 0; q < Q_ONE_SCAN; q++)
-        values[q] = read_number(entry, quantity_keys[q]);
+        values[q] = measured_value(entry, quantity_keys[q]);
     values[Q_ONE_SCAN] = values[Q_TIME];
     if (values[Q_PREPARE] > 0)
         values[Q_ONE_SCAN] += values[Q_SCAN_ITEMS] >= 1 ? values[Q_PREPARE] / values[Q_SCAN_ITEMS] : NAN;
@@ -153,7 +114,7 @@ static bool add_entry(struct builder *builder, const json_t *entry, struct error
 
 static int compare_drafts(const void *left, const void *right)
 {
-    const struct draft *a = left, *b = right;
+    const struct row_draft *a = left, *b = right;
     size_t i = 0;
 
     while (i + 1 < COUNT_OF(a->order) && a->order[i] == b->order[i])
@@ -175,7 +136,7 @@ static int compare_points(const void *left, const void *right)
     return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
 }
 
-static void settle_row(struct run *run, struct row *row)
+static void finish_row(struct run *run, struct run_row *row)
 {
     const size_t size = row->count * sizeof *row->repetitions;
 
@@ -209,25 +170,25 @@ static void describe_case(struct run *run, struct run_case *bench, const json_t 
     bench->sweep = read_text(pool, sweep, "name");
     bench->x_name = read_text(pool, sweep, "x_name");
     bench->y_name = read_text(pool, sweep, "y_name");
-    bench->x = fmax(read_number(sweep, "x"), 0);
-    bench->y = fmax(read_number(sweep, "y"), 0);
+    bench->x = fmax(measured_value(sweep, "x"), 0);
+    bench->y = fmax(measured_value(sweep, "y"), 0);
 }
 
-static bool add_to_contest(struct run *run, struct run_case *bench, struct row *row, struct error *err)
+static bool add_to_group(struct run *run, struct run_case *bench, struct run_row *row, struct error *err)
 {
-    static const char *const baselines[] = {"postgres", "pg-model", "reference"};
+    static const enum kernel_role baselines[] = {ROLE_SERVER, ROLE_MODEL, ROLE_REFERENCE};
 
-    if (bench->contest_count == 0 || bench->contests[bench->contest_count - 1].threads != row->threads)
-        *POOL_APPEND(&run->pool, bench->contests, bench->contest_count) =
-            (struct contest){.of = bench, .threads = row->threads, .rows = row};
+    if (bench->group_count == 0 || bench->groups[bench->group_count - 1].threads != row->threads)
+        *POOL_APPEND(&run->pool, bench->groups, bench->group_count) =
+            (struct row_group){.of = bench, .threads = row->threads, .rows = row};
 
-    struct contest *contest = &bench->contests[bench->contest_count - 1];
-    if (++contest->count > KERNELS_MAX)
+    struct row_group *group = &bench->groups[bench->group_count - 1];
+    if (++group->count > KERNELS_MAX)
         return error_set(err, ERROR_INPUT, "%s has more than %d kernels", bench->title, KERNELS_MAX);
     row->of = bench;
-    contest->baseline = NULL;
-    for (size_t i = 0; i < COUNT_OF(baselines) && contest->baseline == NULL; i++)
-        contest->baseline = contest_row(contest, baselines[i]);
+    group->baseline = NULL;
+    for (size_t i = 0; i < COUNT_OF(baselines) && group->baseline == NULL; i++)
+        group->baseline = group_role(group, baselines[i]);
     return true;
 }
 
@@ -241,9 +202,9 @@ static void gather_sweeps(struct run *run, struct run_suite *suite)
             continue;
         const size_t number = number_of(numbers, bench->sweep);
         if (number == suite->sweep_count)
-            *POOL_APPEND(&run->pool, suite->sweeps, suite->sweep_count) = (struct sweep){
+            *POOL_APPEND(&run->pool, suite->sweeps, suite->sweep_count) = (struct run_sweep){
                 .first = bench, .title = pool_printf(&run->pool, "%s/%s", bench->suite, bench->sweep)};
-        struct sweep *sweep = &suite->sweeps[number];
+        struct run_sweep *sweep = &suite->sweeps[number];
         *POOL_APPEND(&run->pool, sweep->points, sweep->count) = *bench;
     }
     for (size_t i = 0; i < suite->sweep_count; i++)
@@ -251,7 +212,7 @@ static void gather_sweeps(struct run *run, struct run_suite *suite)
     json_decref(numbers);
 }
 
-static bool arrange(struct builder *builder, struct error *err)
+static bool arrange(struct run_builder *builder, struct error *err)
 {
     struct run *run = builder->run;
 
@@ -261,9 +222,9 @@ static bool arrange(struct builder *builder, struct error *err)
     if (builder->count > 0)
         qsort(builder->drafts, builder->count, sizeof *builder->drafts, compare_drafts);
     for (size_t i = 0; i < builder->count; i++) {
-        const struct draft *draft = &builder->drafts[i];
+        const struct row_draft *draft = &builder->drafts[i];
         const bool new_suite = i == 0 || draft->order[0] != draft[-1].order[0];
-        struct row *row = &run->rows[run->row_count++];
+        struct run_row *row = &run->rows[run->row_count++];
 
         if (new_suite || draft->order[1] != draft[-1].order[1]) {
             struct run_case *bench = &run->cases[run->case_count++];
@@ -274,9 +235,9 @@ static bool arrange(struct builder *builder, struct error *err)
             run->suites[run->suite_count - 1].case_count++;
         }
         *row = draft->row;
-        settle_row(run, row);
+        finish_row(run, row);
         json_object_set_new(run->row_numbers, row->name, allocated(json_integer((json_int_t)i)));
-        if (!add_to_contest(run, &run->cases[run->case_count - 1], row, err))
+        if (!add_to_group(run, &run->cases[run->case_count - 1], row, err))
             return false;
     }
     for (size_t i = 0; i < run->suite_count; i++)
@@ -286,10 +247,10 @@ static bool arrange(struct builder *builder, struct error *err)
 
 bool run_from_json(struct run *run, json_t *context, const json_t *benchmarks, struct error *err)
 {
-    struct builder builder = {.run = run,
-                              .suites = allocated(json_object()),
-                              .cases = allocated(json_object()),
-                              .rows = allocated(json_object())};
+    struct run_builder builder = {.run = run,
+                                  .suites = allocated(json_object()),
+                                  .cases = allocated(json_object()),
+                                  .rows = allocated(json_object())};
     bool done = true;
 
     *run = (struct run){.context = json_incref(context), .path = "", .row_numbers = allocated(json_object())};
@@ -299,12 +260,8 @@ bool run_from_json(struct run *run, json_t *context, const json_t *benchmarks, s
 
     /* Whole pages come first wherever results are shown: a lookup alone flatters. */
     number_of(builder.suites, "page");
-    for (size_t i = 0; done && i < json_array_size(benchmarks); i++) {
-        const json_t *entry = json_array_get(benchmarks, i);
-
-        if (!has_text(entry, "run_type", "aggregate") && !add_entry(&builder, entry, err))
-            done = error_locate(err, "row %zu of \"benchmarks\"", i + 1);
-    }
+    for (size_t i = 0; done && i < json_array_size(benchmarks); i++)
+        done = add_entry(&builder, json_array_get(benchmarks, i), err);
     done = done && arrange(&builder, err);
     json_decref(builder.suites);
     json_decref(builder.cases);

@@ -131,8 +131,7 @@ struct estimate estimate_median(struct sample_set logs)
 
 /*
  * Two samples are compared by Gastwirth's rank test. Of the two pooled, the fastest half score half, half -
- * 1,
- * ..., 1, and the rest nothing. Interference only ever adds time, so the order of the slow half is mostly
+ * 1, ..., 1, and the rest nothing. Interference only ever adds time, so the order of the slow half is mostly
  * noise; Wilcoxon's test, which scores it, is blinded by two slow repetitions in nine. Like Wilcoxon's, this
  * test is exact whatever the shape of the noise.
  *

@@ -1,6 +1,6 @@
 #include "report/summary.h"
 
-#include "report/contest.h"
+#include "report/row_group.h"
 
 #define WARNINGS_MAX 50
 #define OVERLAP_MIN 0.5
@@ -166,8 +166,8 @@ bool summary_add_break_even(struct result *result, struct error *err)
 
     for (size_t i = 0; done && i < json_array_size(result_rows(result)); i++) {
         json_t *entry = json_array_get(result_rows(result), i);
-        const struct row *row = run_row(&run, json_string_value(json_object_get(entry, "name")));
-        const double lookups = break_even(case_contest(row->of, row->threads)->baseline, row);
+        const struct run_row *row = run_row(&run, json_string_value(json_object_get(entry, "name")));
+        const double lookups = break_even(case_group(row->of, row->threads)->baseline, row);
 
         if (lookups < 0x1p53)
             json_object_set_new(entry, "break_even_lookups", allocated(json_integer((json_int_t)lookups)));

@@ -2,78 +2,79 @@
  */
 #include <math.h>
 
-#include "report/contest.h"
+#include "common/number.h"
+#include "report/row_group.h"
 #include "report/summary.h"
 
 /* A run this small was probably filtered, by someone who wants to see each row. */
 #define ALL_ROWS_SHOWN_MAX 120
 
-static void add_median(struct table *table, const struct row *row, enum quantity quantity)
+static void add_median(struct document_table *table, const struct run_row *row, enum quantity quantity)
 {
     table_add(table, row == NULL ? "" : format_number(row->median[quantity]).text);
 }
 
-static void add_speedup(struct table *table, const struct contest *contest, const struct row *row,
-                        enum quantity time)
+static void add_speedup(struct document_table *table, const struct row_group *group,
+                        const struct run_row *row, enum quantity time)
 {
-    if (row != NULL && row == contest->baseline)
+    if (row != NULL && row == group->baseline)
         table_add(table, time == Q_TIME ? "baseline" : "");
     else
-        table_add(table, format_ratio(speedup(contest->baseline, row, time)).text);
+        table_add(table, format_ratio(speedup(group->baseline, row, time)).text);
 }
 
-static void add_memory(struct table *table, const struct row *row)
+static void add_memory(struct document_table *table, const struct run_row *row)
 {
     table_add(table, row != NULL && row->median[Q_BYTES] > 0 ? format_bytes(row->median[Q_BYTES]).text : "");
 }
 
-static void add_kernel(struct table *table, const struct contest *contest, const struct row *row)
+static void add_kernel(struct document_table *table, const struct row_group *group, const struct run_row *row)
 {
-    table_addf(table, "%s%s", row->kernel,
-               kernel_is_ceiling(row->kernel) && contest->count > 1 ? " (ceiling)" : "");
+    table_add(table, kernel_label(&table->doc->pool, row, group->count));
 }
 
-static void add_threads(struct table *table, const struct contest *contest, bool shown)
+static void add_threads(struct document_table *table, const struct row_group *group, bool shown)
 {
     if (shown)
-        table_addf(table, "%u%s", contest->threads, contest_has(contest, Q_OVERSUBSCRIBED) ? "!" : "");
+        table_addf(table, "%u%s", group->threads, group_has(group, Q_OVERSUBSCRIBED) ? "!" : "");
     else
         table_add(table, "");
 }
 
 static bool is_threaded(const struct run_case *bench)
 {
-    return bench->contests[bench->contest_count - 1].threads > 1;
+    return bench->groups[bench->group_count - 1].threads > 1;
 }
 
-static void write_counters(struct document *doc, const struct contest *contest)
+static void write_counters(struct document *doc, const struct row_group *group)
 {
-    struct table table =
+    struct document_table table =
         TABLE(doc, "<per operation", "cycles", "instructions", "branch misses", "cache misses");
 
-    for (size_t i = 0; i < contest->count; i++) {
-        add_kernel(&table, contest, &contest->rows[i]);
+    for (size_t i = 0; i < group->count; i++) {
+        add_kernel(&table, group, &group->rows[i]);
         for (enum quantity quantity = Q_CYCLES; quantity <= Q_CACHE_MISSES; quantity++)
-            add_median(&table, &contest->rows[i], quantity);
+            add_median(&table, &group->rows[i], quantity);
     }
     table_write(&table);
 }
 
-static void write_lookups(struct document *doc, const struct contest *contest)
+static void write_lookups(struct document *doc, const struct row_group *group)
 {
-    const bool prepares = contest_has(contest, Q_PREPARE);
-    struct table table = TABLE(doc, "<kernel", "ns", "M/s", "GB/s", prepares ? "<steady" : "<speed-up",
-                               "<one scan", "prepare", "break-even", "memory");
+    const bool prepares = group_has(group, Q_PREPARE);
+    struct document_table table =
+        TABLE(doc, "<kernel", "ns", "M/s", "GB/s", prepares ? "<steady" : "<speed-up", "<one scan", "prepare",
+              "break-even", "memory");
 
-    for (const struct row *row = contest->rows; row < contest->rows + contest->count; row++) {
-        const double lookups = break_even(contest->baseline, row);
+    for (const struct run_row *row = group->rows; row < group->rows + group->count; row++) {
+        const double lookups = break_even(group->baseline, row);
 
-        add_kernel(&table, contest, row);
+        add_kernel(&table, group, row);
         add_median(&table, row, Q_TIME);
-        table_add(&table, contest->threads > 1 ? format_number(row->median[Q_RATE] / 1e6).text : "");
+        table_add(&table, group->threads > 1 ? format_number(row->median[Q_RATE] / 1e6).text : "");
         table_add(&table, format_number(row->median[Q_BANDWIDTH] / 1e9).text);
-        add_speedup(&table, contest, row, Q_TIME);
-        add_speedup(&table, contest, prepares ? row : NULL, Q_ONE_SCAN);
+        add_speedup(&table, group, row, Q_TIME);
+        add_speedup(&table, group, prepares ? row : NULL, Q_ONE_SCAN);
         add_median(&table, prepares ? row : NULL, Q_PREPARE);
         table_add(&table, isinf(lookups) ? "never" : format_count(lookups).text);
         add_memory(&table, row);
@@ -83,19 +84,19 @@ static void write_lookups(struct document *doc, const struct contest *contest)
 
 static void write_contention(struct document *doc, const struct run_case *bench)
 {
-    struct table table = TABLE(doc, "threads", "<kernel", "ns", "M/s", "scans/s", "<speed-up", "p50", "p99",
-                               "p99.9", "fair", "overlap");
+    struct document_table table = TABLE(doc, "threads", "<kernel", "ns", "M/s", "scans/s", "<speed-up", "p50",
+                                        "p99", "p99.9", "fair", "overlap");
 
-    for (size_t i = 0; i < bench->contest_count; i++) {
-        const struct contest *contest = &bench->contests[i];
+    for (size_t i = 0; i < bench->group_count; i++) {
+        const struct row_group *group = &bench->groups[i];
 
-        for (const struct row *row = contest->rows; row < contest->rows + contest->count; row++) {
-            add_threads(&table, contest, row == contest->rows);
-            add_kernel(&table, contest, row);
+        for (const struct run_row *row = group->rows; row < group->rows + group->count; row++) {
+            add_threads(&table, group, row == group->rows);
+            add_kernel(&table, group, row);
             add_median(&table, row, Q_TIME);
             table_add(&table, format_number(row->median[Q_RATE] / 1e6).text);
             add_median(&table, row, Q_SCAN_RATE);
-            add_speedup(&table, contest, row, Q_TIME);
+            add_speedup(&table, group, row, Q_TIME);
             for (enum quantity quantity = Q_P50; quantity <= Q_P999; quantity++)
                 add_median(&table, row, quantity);
             table_add(&table, format_percent(row->median[Q_FAIRNESS]).text);
@@ -107,92 +108,93 @@ static void write_contention(struct document *doc, const struct run_case *bench)
 
 static void write_case(struct document *doc, const struct run_case *bench, bool with_counters)
 {
-    const struct contest *last = &bench->contests[bench->contest_count - 1];
+    const struct row_group *last = &bench->groups[bench->group_count - 1];
 
     document_heading(doc, 3, "%s%s%s", bench->title, bench->input[0] == '\0' ? "" : ": ", bench->input);
-    if (contest_has(last, Q_P50) || (contest_has(last, Q_FAIRNESS) && !contest_has(last, Q_PREPARE))) {
+    if (group_has(last, Q_P50) || (group_has(last, Q_FAIRNESS) && !group_has(last, Q_PREPARE))) {
         write_contention(doc, bench);
     } else {
-        for (const struct contest *contest = bench->contests; contest <= last; contest++) {
-            if (contest->threads > 1)
-                document_paragraph(doc, "On %u threads:", contest->threads);
-            write_lookups(doc, contest);
+        for (const struct row_group *group = bench->groups; group <= last; group++) {
+            if (group->threads > 1)
+                document_paragraph(doc, "On %u threads:", group->threads);
+            write_lookups(doc, group);
         }
     }
-    if (with_counters && contest_has(bench->contests, Q_CYCLES))
-        write_counters(doc, bench->contests);
-    if (contest_has(last, Q_OVERSUBSCRIBED))
+    if (with_counters && group_has(bench->groups, Q_CYCLES))
+        write_counters(doc, bench->groups);
+    if (group_has(last, Q_OVERSUBSCRIBED))
         document_paragraph(doc, "Oversubscribed (!): there were more threads than CPUs.");
 }
 
-/* Whether a line can sum the contest up. Ceilings alone, as in the machine suite, get a line each. */
-static bool has_rivalry(const struct contest *contest)
+/* Whether a line can sum the group up. Ceilings alone, as in the machine suite, get a line each. */
+static bool has_summary_line(const struct row_group *group)
 {
-    return contest_row(contest, "auto") != NULL || contest_standing(contest, Q_TIME).leader != NULL;
+    return group_role(group, ROLE_CHOICE) != NULL || group_ranking(group, Q_TIME).winner != NULL;
 }
 
 struct sweep_table {
-    struct table table;
+    struct document_table table;
     bool threaded;
     bool prepares;
 };
 
-/* Sums the contest up, or if a row is given, shows just that. */
-static void add_line(struct sweep_table *lines, const struct contest *contest, const struct row *only)
+/* Sums the group up, or if a row is given, shows just that. */
+static void add_line(struct sweep_table *lines, const struct row_group *group, const struct run_row *only)
 {
-    struct table *table = &lines->table;
-    const struct run_case *point = contest->of;
-    const struct standing standing = contest_standing(contest, Q_TIME);
-    const struct row *choice = contest_row(contest, "auto"), *named = only != NULL ? only : standing.leader;
+    struct document_table *table = &lines->table;
+    const struct run_case *point = group->of;
+    const struct ranking ranking = group_ranking(group, Q_TIME);
+    const struct run_row *choice = group_role(group, ROLE_CHOICE),
+                         *named = only != NULL ? only : ranking.winner;
 
     table_add(table, format_on_axis(point->x_name, point->x).text);
     table_add(table, point->y_name[0] == '\0' ? "" : format_on_axis(point->y_name, point->y).text);
-    add_threads(table, contest, lines->threaded);
-    add_median(table, only == NULL ? contest->baseline : NULL, Q_TIME);
+    add_threads(table, group, lines->threaded);
+    add_median(table, only == NULL ? group->baseline : NULL, Q_TIME);
     add_median(table, choice, Q_TIME);
-    add_speedup(table, contest, choice, Q_TIME);
-    add_speedup(table, contest, lines->prepares ? choice : NULL, Q_ONE_SCAN);
-    table_add(table, standing_text(&table->doc->pool, standing));
+    add_speedup(table, group, choice, Q_TIME);
+    add_speedup(table, group, lines->prepares ? choice : NULL, Q_ONE_SCAN);
+    table_add(table, ranking_text(&table->doc->pool, ranking));
     table_add(table, only == NULL ? "" : only->kernel);
     add_median(table, named, Q_TIME);
     table_add(table, named == NULL ? "" : format_number(named->median[Q_BANDWIDTH] / 1e9).text);
     add_memory(table, lines->prepares ? NULL : named); /* there is no room for both */
 }
 
-static void write_sweep(struct document *doc, const struct sweep *sweep)
+static void write_sweep(struct document *doc, const struct run_sweep *sweep)
 {
     const struct run_case *first = sweep->points, *end = first + sweep->count;
     struct sweep_table lines = {0};
 
     for (const struct run_case *point = first; point < end; point++) {
         lines.threaded |= is_threaded(point);
-        lines.prepares |= contest_has(point->contests, Q_PREPARE);
+        lines.prepares |= group_has(point->groups, Q_PREPARE);
     }
     lines.table =
         TABLE(doc, axis_subject(&doc->pool, first->x_name), axis_subject(&doc->pool, first->y_name),
               "threads", "base ns", "auto ns", lines.prepares ? "<auto, steady" : "<auto's speed-up",
               "<auto, one scan", "<fastest", "<kernel", "ns", "GB/s", "memory");
     for (const struct run_case *point = first; point < end; point++) {
-        for (const struct contest *contest = point->contests;
-             contest < point->contests + point->contest_count; contest++) {
-            if (has_rivalry(contest))
-                add_line(&lines, contest, NULL);
+        for (const struct row_group *group = point->groups; group < point->groups + point->group_count;
+             group++) {
+            if (has_summary_line(group))
+                add_line(&lines, group, NULL);
             else
-                for (size_t i = 0; i < contest->count; i++)
-                    add_line(&lines, contest, &contest->rows[i]);
+                for (size_t i = 0; i < group->count; i++)
+                    add_line(&lines, group, &group->rows[i]);
         }
     }
     document_heading(doc, 3, "Sweep %s, starting from: %s", sweep->title, first->input);
     table_write(&lines.table);
 }
 
-static void write_core_to_core(struct document *doc, const struct sweep *sweep)
+static void write_core_to_core(struct document *doc, const struct run_sweep *sweep)
 {
     double *times = pool_array(&doc->pool, sweep->count, sizeof *times);
-    struct table table = TABLE(doc, "pairs of CPUs", "least ns", "median ns", "most ns");
+    struct document_table table = TABLE(doc, "pairs of CPUs", "least ns", "median ns", "most ns");
 
     for (size_t i = 0; i < sweep->count; i++)
-        times[i] = sweep->points[i].contests->rows->median[Q_TIME];
+        times[i] = sweep->points[i].groups->rows->median[Q_TIME];
     const struct sample_set sorted = sample_sorted(times, sweep->count);
 
     table_addf(&table, "%zu", sweep->count);
@@ -202,20 +204,30 @@ static void write_core_to_core(struct document *doc, const struct sweep *sweep)
     table_write(&table);
 }
 
+/* The model of that major version if there is one, else the default model. */
+static const struct run_row *model_of_release(const struct row_group *group, uint64_t release)
+{
+    for (const struct run_row *row = group->rows; row < group->rows + group->count; row++)
+        if (row->role == ROLE_MODEL && row->release == (double)release)
+            return row;
+    return group_role(group, ROLE_MODEL);
+}
+
 static void write_models(struct document *doc, const struct run *run)
 {
-    struct table table =
+    struct document_table table =
         TABLE(doc, "<case", "<model", "server ns", "model ns", "<model's time over server's");
-    const bool server_is_15 = starts_with(run_text(run, &doc->pool, "postgres.version"), "15");
+    const char *version = run_text(run, &doc->pool, "postgres.version");
+    uint64_t release = 0;
 
-    for (const struct row *row = run->rows; row < run->rows + run->row_count; row++) {
-        const struct contest *contest = case_contest(row->of, row->threads);
-        const struct row *server = contest_row(contest, "postgres");
-        const bool as_15 = server_is_15 && contest_row(contest, "pg-model-15") != NULL;
+    number_take(&version, UINT32_MAX, &release);
+    for (const struct run_row *row = run->rows; row < run->rows + run->row_count; row++) {
+        const struct row_group *group = case_group(row->of, row->threads);
+        const struct run_row *server = group_role(group, ROLE_SERVER);
 
-        if (server == NULL || !same_text(row->kernel, as_15 ? "pg-model-15" : "pg-model"))
+        if (server == NULL || row != model_of_release(group, release))
             continue;
-        table_add(&table, contest_title(&doc->pool, contest));
+        table_add(&table, group_title(&doc->pool, group));
         table_add(&table, row->kernel);
         add_median(&table, server, Q_TIME);
         add_median(&table, row, Q_TIME);
@@ -231,7 +243,8 @@ static void write_models(struct document *doc, const struct run *run)
 
 static bool is_shown_whole(const struct run *run, const struct run_case *bench)
 {
-    return case_stands_alone(bench) || (run->row_count <= ALL_ROWS_SHOWN_MAX && has_rivalry(bench->contests));
+    return case_stands_alone(bench) ||
+           (run->row_count <= ALL_ROWS_SHOWN_MAX && has_summary_line(bench->groups));
 }
 
 void summary_tables(struct document *doc, const struct run *run)
@@ -242,7 +255,8 @@ void summary_tables(struct document *doc, const struct run *run)
         for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
             if (is_shown_whole(run, bench))
                 write_case(doc, bench, run->row_count <= ALL_ROWS_SHOWN_MAX);
-        for (const struct sweep *sweep = suite->sweeps; sweep < suite->sweeps + suite->sweep_count; sweep++) {
+        for (const struct run_sweep *sweep = suite->sweeps; sweep < suite->sweeps + suite->sweep_count;
+             sweep++) {
             if (sweep_is_core_to_core(sweep))
                 write_core_to_core(doc, sweep);
             else if (sweep->count > 1 || !is_shown_whole(run, sweep->first))
@@ -253,21 +267,21 @@ void summary_tables(struct document *doc, const struct run *run)
 
 void summary_headlines(struct document *doc, const struct run *run)
 {
-    struct table table = TABLE(doc, "<case", "<baseline", "ns", "auto ns", "<steady", "<one scan");
+    struct document_table table = TABLE(doc, "<case", "<baseline", "ns", "auto ns", "<steady", "<one scan");
 
     for (const struct run_case *bench = run->cases; bench < run->cases + run->case_count; bench++) {
-        for (size_t i = 0; bench->headline && i < bench->contest_count; i++) {
-            const struct contest *contest = &bench->contests[i];
-            const struct row *row = contest_row(contest, "auto");
+        for (size_t i = 0; bench->headline && i < bench->group_count; i++) {
+            const struct row_group *group = &bench->groups[i];
+            const struct run_row *row = group_role(group, ROLE_CHOICE);
 
-            if (row == NULL || contest->baseline == NULL || !contest_is_key(contest))
+            if (row == NULL || group->baseline == NULL || !group_is_key(group))
                 continue;
-            table_add(&table, contest_title(&doc->pool, contest));
-            table_add(&table, contest->baseline->kernel);
-            add_median(&table, contest->baseline, Q_TIME);
+            table_add(&table, group_title(&doc->pool, group));
+            table_add(&table, group->baseline->kernel);
+            add_median(&table, group->baseline, Q_TIME);
             add_median(&table, row, Q_TIME);
-            add_speedup(&table, contest, row, Q_TIME);
-            add_speedup(&table, contest, row, Q_ONE_SCAN);
+            add_speedup(&table, group, row, Q_TIME);
+            add_speedup(&table, group, row, Q_ONE_SCAN);
         }
     }
     if (table.count == table.columns)

@@ -73,6 +73,7 @@ struct measurement {
     char kernel[40];
     char algorithm[40]; /* what the kernel's builds have in common */
     enum kernel_role role;
+    unsigned release; /* the server's major version, for a model of one version; otherwise 0 */
     unsigned threads;
     unsigned repetition; /* rows with the same number took turns in one process, so they pair up */
     char skipped[160];   /* why the row has no sample; empty if it has one */

@@ -106,6 +106,8 @@ static bool add_sample(struct result *result, json_t *row, const struct measurem
     for (unsigned i = 0; done && i < sample->metric_count; i++)
         if (isfinite(sample->metrics[i].value))
             done = put(row, sample->metrics[i].name, exact_if_whole(sample->metrics[i].value));
+    if (measurement->release != 0)
+        done = done && put(row, "release", json_integer(measurement->release));
     return done && json_array_append(result->benchmarks, row) == 0;
 }
 

@@ -14,6 +14,14 @@ const char *role_name(enum kernel_role role)
     return names[role];
 }
 
+enum kernel_role role_named(const char *name)
+{
+    for (enum kernel_role role = 0; role < ROLE_COUNT; role++)
+        if (strcmp(name, role_name(role)) == 0)
+            return role;
+    return ROLE_RIVAL;
+}
+
 json_t *text_to_json(const char *bytes)
 {
     json_t *string = json_string(bytes);

@@ -12,6 +12,8 @@
 
 /* The value of a row's "role". */
 const char *role_name(enum kernel_role role);
+/* A name that a later release added counts as ROLE_RIVAL. */
+enum kernel_role role_named(const char *name);
 
 /* A JSON string of any bytes: if they are not UTF-8, those outside ASCII become '?'. NULL if out of memory.
  */

@@ -53,8 +53,11 @@ static size_t name_rows(const struct step *step, unsigned repetition, struct mea
         const struct kernel_id id = step->suite->kernel(step->kernels[i]);
         struct measurement *row = &rows[i];
 
-        *row = (struct measurement){
-            .info = step->bench.info, .role = id.role, .threads = step->threads, .repetition = repetition};
+        *row = (struct measurement){.info = step->bench.info,
+                                    .role = id.role,
+                                    .release = id.release,
+                                    .threads = step->threads,
+                                    .repetition = repetition};
         snprintf(row->kernel, sizeof row->kernel, "%s", id.name);
         snprintf(row->algorithm, sizeof row->algorithm, "%s", kernel_algorithm(id));
         if (step->skipped[0] != '\0')

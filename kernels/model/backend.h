@@ -10,7 +10,7 @@
 /* A model kernel's thread_state is a struct model_backend, whose cluster is of this release. */
 #define MODEL_ID(kernel_name, major)                                                                         \
     {                                                                                                        \
-        .name = (kernel_name), .role = ROLE_MODEL, .release = (major)                                        \
+        .name = (kernel_name), .role = ROLE_MODEL, .algorithm = "pg-model", .release = (major)               \
     }
 
 enum model_release {

@@ -68,8 +68,7 @@ do for [i = 1:y_tick_count] {
     set label y_tick_label[i] at screen across(left - 7), first y_tick_at[i] right textcolor rgb ink
 }
 
-# auto often runs under the kernel that it chose, so it is drawn wider and shows on both sides.
-stroke(i) = legend[i] eq 'auto' ? 5 : 2
+stroke(i) = wide[i] ? 5 : 2
 
 # The legend has its own band above the plot, so it never covers data.
 do for [i = 1:(has_legend ? series : 0)] {

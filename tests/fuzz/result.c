@@ -5,6 +5,7 @@
 #include "fuzz.h"
 #include "report/comparison.h"
 #include "report/summary.h"
+#include "result/read.h"
 
 static void compare_with_itself(struct document *doc, const struct run *run)
 {
@@ -20,10 +21,12 @@ static void compare_with_itself(struct document *doc, const struct run *run)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct run run;
+    struct run run = {0};
     struct error err = {0};
+    json_t *document = result_parse((const char *)data, size, &err);
 
-    if (run_parse(&run, (const char *)data, size, &err)) {
+    if (document != NULL && run_from_json(&run, json_object_get(document, "context"),
+                                          json_object_get(document, "benchmarks"), &err)) {
         struct document doc = {.out = fopen("/dev/null", "w"), .format = size % (FORMAT_CSV + 1)};
 
         require(doc.out != NULL, "cannot open /dev/null");
@@ -35,6 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require_refusal(&err);
     }
     run_free(&run);
+    json_decref(document);
     return 0;
 }
 
@@ -81,7 +85,8 @@ static void mutate_value(json_t *root, struct rng *rng)
 {
     json_t *odd =
         json_loads("[0, 1, -1, 2, 384, 4294967296, 9223372036854775807, 0.5, 1e-320, 1e308, -1e308, "
-                   "null, true, [], {}, \"\", \"%s%n\", \"\\u00e9\\n<\\\"`\", \"auto\", \"postgres\"]",
+                   "null, true, [], {}, \"\", \"%s%n\", \"\\u00e9\\n<\\\"`\", \"auto\", "
+                   "\"choice\", \"server\", \"model\", \"interface\", \"ceiling\"]",
                    0, NULL);
     const struct slot slot = random_slot(root, rng);
     const uint32_t way = rng_below(rng, 4);

@@ -7,6 +7,7 @@ target_link_libraries(made_up PRIVATE report)
 add_script_test(result_files files.sh)
 add_script_test(compare compare.sh)
 add_script_test(plot plot.sh)
+add_script_test(report_names names.sh)
 
 # The program with a planted slowdown, for scripts/check-statistics.
 add_executable(visbench_slowed slowdown.c $<TARGET_OBJECTS:visbench>)

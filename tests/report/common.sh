@@ -25,10 +25,3 @@ lacks() {
 fits_an_email() {
     LC_ALL=C lacks '.{101}|[^ -~]| $|\b(nan|inf)\b' "$@"
 }
-
-# in_german COMMAND... runs it where the decimal sign is a comma.
-in_german() {
-    [ -d de_DE.UTF-8 ] || localedef -i de_DE -f UTF-8 ./de_DE.UTF-8
-    [ "$(LOCPATH=$scratch LC_ALL=de_DE.UTF-8 locale decimal_point)" = , ] || fail "no decimal-comma locale"
-    LOCPATH=$scratch LC_ALL=de_DE.UTF-8 "$@"
-}

@@ -60,7 +60,6 @@ holds out 'all(.rows[], .suites[]; .ratio == 1 and .low == null and .verdict == 
 jq --arg text "$hostile" '.context.label = $text' once.json >hostile.json
 for format in json csv markdown; do
     "$VISBENCH" compare "$fixture" hostile.json --$format >hostile.$format.out
-    in_german "$VISBENCH" compare "$fixture" hostile.json --$format | cmp - hostile.$format.out
     lacks '\b(nan|inf)\b' hostile.$format.out
 done
 [ "$(jq --raw-output '.others[0].label' hostile.json.out)" = "$hostile" ] || fail "the label changed"

@@ -38,6 +38,25 @@ expect_status 0 "$VISBENCH" compare --json <(cat "$fixture") windows.json
 holds out '(.rows | length) > 5 and all(.rows[]; .ratio == 1) and .unshared == []'
 expect_status 0 "$VISBENCH" plot "$fixture" -o old
 
+# Release 0.1.0 saved no roles. This is two cases and two repetitions of a run that it made against a server.
+old=${fixture%.json}-server.json
+holds "$old" '.context.version == "0.1.0" and all(.benchmarks[]; has("role") | not)'
+expect_status 0 "$VISBENCH" compare --json "$old" "$old"
+holds out "(.rows | length) == $(jq '[.benchmarks[].name] | unique | length' "$old") and [.suites[].auto.rows] == [1, 2]"
+expect_status 0 "$VISBENCH" plot "$old" -o old-server
+expect_text old-server/ratios.svg 'against PostgreSQL 18\.6'
+expect_text old-server/snapshot-xip-64.svg 'limit-copy-avx2 \(ceiling\)'
+jq '.context.postgres.version = "15.1"' "$old" >old-15.json
+expect_status 0 "$VISBENCH" plot old-15.json -o old-15
+expect_text old-15/index.html 'snapshot/xip-64(<[^>]*>)+pg-model-15<'
+
+# On Arm it also saved a build without LSE of each transaction manager, which is often a near tie.
+jq '.benchmarks |= map(select(.case == "begin-commit" and .threads == 1)
+    | ., (.kernel += "-llsc" | .name = "xid/begin-commit/\(.kernel)/threads:1" | .real_time *= 1.02))' "$old" >old-arm.json
+expect_status 0 "$VISBENCH" compare --json old-arm.json old-arm.json
+holds out 'any(.rows[]; .name == "xid/begin-commit/auto-llsc/threads:1")'
+holds out '.base.winners[] | select(.case == "xid/begin-commit") | .kernel == "auto" and (.clear | not)'
+
 head -c 2000 "$fixture" >cut.json
 : >empty.json
 echo '{"context": {"num_cpus": 2}, "benchmarks": []}' >foreign.json
@@ -47,6 +66,8 @@ jq '.benchmarks[3].real_time = 0' "$fixture" >zero.json
 jq '.benchmarks[0].time_unit = "ms"' "$fixture" >unit.json
 jq '.benchmarks = []' "$fixture" >rowless.json
 jq '.benchmarks[0] as $row | .benchmarks = [range(1001) | $row]' "$fixture" >repeated.json
+jq '.benchmarks[0].role = 7' "$fixture" >role.json
+iconv -t UTF-16 "$fixture" >wide.json
 truncate -s 257M huge.json
 while read -r file cause; do
     expect_refusal "$file.*$cause" "$VISBENCH" compare "$fixture" "$file"
@@ -61,10 +82,13 @@ zero.json row 4 .*real_time
 unit.json time_unit
 rowless.json no timed rows
 repeated.json more than 1000 repetitions
-huge.json 256 MiB
+huge.json limit of 268435456 bytes
+role.json row 1 .*"role"
+wide.json UTF-16
 missing.json No such file
 real Is a directory
 END
+expect_refusal 'larger than the limit' "$VISBENCH" compare "$fixture" <(cat huge.json)
 [ ! -e refused ] || fail "a refused plot made its directory"
 
 # Google Benchmark's tool reads what a run writes today.

@@ -52,8 +52,14 @@ jq --arg text "$hostile" '.context.label = $text | .context.cases[].input = $tex
 expect_status 0 "$VISBENCH" plot names.json -o names
 drawn names
 [ -z "$(find . -name ran)" ] || fail "gnuplot ran a label"
-in_german "$VISBENCH" plot names.json -o german
-diff -r names german
+
+# Labels are measured in characters, not bytes, even in a locale that knows nothing of UTF-8.
+for letter in o ö; do
+    jq --arg letter $letter '(.benchmarks[] | select(.kernel == "reference").kernel) = "x" + $letter * 30' \
+        "$fixture" >letters.json
+    LC_ALL=C "$VISBENCH" plot letters.json -o $letter
+done
+sed 's/ö/o/g' ö/page-bulk-hinted.svg | cmp - o/page-bulk-hinted.svg
 
 expect_status 0 "$VISBENCH" plot "$fixture" -o formats --format PNG
 expect_status 0 "$VISBENCH" plot "$fixture" -o formats --format pdf

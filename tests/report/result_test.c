@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/run.h"
 #include "report/summary.h"
+#include "result/read.h"
 #include "unit.h"
 
 #define REPETITIONS 9
@@ -15,6 +15,9 @@ struct made_row {
     double prepare_ns;
     double swing; /* added in even repetitions, taken off in odd ones */
     double x;     /* its place in a sweep, if not 0 */
+    enum kernel_role role;
+    const char *algorithm; /* if not its name */
+    unsigned release;
 };
 
 static struct result *make(const char *context, const struct made_row *rows, size_t count)
@@ -29,11 +32,15 @@ static struct result *make(const char *context, const struct made_row *rows, siz
             const double ns = pace * (row->ns + (repetition % 2 == 0 ? row->swing : -row->swing));
             struct measurement measurement = {
                 .info = {"page", .headline = row->x == 0},
+                .role = row->role,
+                .release = row->release,
                 .threads = 1,
                 .repetition = repetition,
                 .sample = {.real_ns = ns, .cpu_ns = ns, .items_per_second = 1e9 / ns}};
 
             snprintf(measurement.kernel, sizeof measurement.kernel, "%s", row->kernel);
+            snprintf(measurement.algorithm, sizeof measurement.algorithm, "%s",
+                     row->algorithm != NULL ? row->algorithm : row->kernel);
             snprintf(measurement.info.name, sizeof measurement.info.name, "size-%.0f", row->x);
             if (row->x > 0)
                 measurement.info.sweep = (struct sweep_point){"size", "running XIDs", .x = row->x};
@@ -73,10 +80,10 @@ static void expect(const char *text, const char *part, bool present)
 }
 
 static const char pinned[] = "{\"pinned\": true}";
-static const struct made_row prepared[] = {{"reference", .ns = 99},
-                                           {"pg-model", .ns = 41},
-                                           {"auto", 1, .prepare_ns = 8100},
-                                           {"limit-read", .ns = 0.5}};
+static const struct made_row prepared[] = {{"reference", .ns = 99, .role = ROLE_REFERENCE},
+                                           {"pg-model", .ns = 41, .role = ROLE_MODEL},
+                                           {"auto", 1, .prepare_ns = 8100, .role = ROLE_CHOICE},
+                                           {"limit-read", .ns = 0.5, .role = ROLE_CEILING}};
 
 UNIT_TEST(a_speedup_is_shown_beside_what_one_scan_makes_of_it)
 {
@@ -92,11 +99,67 @@ UNIT_TEST(a_speedup_is_shown_beside_what_one_scan_makes_of_it)
 
 UNIT_TEST(a_server_is_the_baseline_and_its_model_is_held_against_it)
 {
-    const struct made_row rows[] = {{"pg-model", .ns = 12}, {"postgres", .ns = 10}, {"auto", .ns = 1}};
+    const struct made_row rows[] = {{"pg-model", .ns = 12, .role = ROLE_MODEL},
+                                    {"postgres", .ns = 10, .role = ROLE_SERVER},
+                                    {"auto", .ns = 1, .role = ROLE_CHOICE}};
     const char *text = printed(make(pinned, rows, COUNT_OF(rows)));
 
     expect(text, "auto runs at 10.0x the speed of postgres", true);
     expect(text, "pg-model 10.0 12.0 1.20x (1.20-1.20)", true);
+}
+
+UNIT_TEST(a_role_is_data_whatever_the_kernel_is_called)
+{
+    const struct made_row rows[] = {{"postgres", .ns = 50},
+                                    {"server", 10, .role = ROLE_SERVER},
+                                    {"limit-free", .ns = 2},
+                                    {"picked", 4, .role = ROLE_CHOICE},
+                                    {"bare", 1, .role = ROLE_CEILING}};
+    const char *text = printed(make(pinned, rows, COUNT_OF(rows)));
+
+    expect(text, "auto runs at 2.50x the speed of server", true);
+    expect(text, "limit-free is fastest", true);
+    expect(text, "bare (ceiling)", true);
+}
+
+UNIT_TEST(only_the_default_model_is_a_baseline_but_a_server_meets_the_model_of_its_release)
+{
+    const struct made_row rows[] = {{"pg-model-llsc", 30, .role = ROLE_MODEL, "pg-model"},
+                                    {"pg-model-15", 20, .role = ROLE_MODEL, "pg-model", 15},
+                                    {"auto", 1, .role = ROLE_CHOICE},
+                                    {"reference", 40, .role = ROLE_REFERENCE},
+                                    {"pg-model", 12, .role = ROLE_MODEL, .release = 18},
+                                    {"postgres", 10, .role = ROLE_SERVER}};
+
+    expect(printed(make(pinned, rows, 4)), "the speed of reference.", true);
+    expect(printed(make(pinned, rows, 5)), "auto runs at 12.0x the speed of pg-model.", true);
+    expect(printed(make("{\"postgres\": {\"version\": \"15.8\"}}", rows, 6)), "pg-model-15 10.0 20.0", true);
+    expect(printed(make("{\"postgres\": {\"version\": \"16.4\"}}", rows, 6)), "pg-model 10.0 12.0", true);
+}
+
+UNIT_TEST(a_build_without_lse_wins_only_by_being_faster)
+{
+    struct made_row rows[] = {{"auto-llsc", 4.14, .role = ROLE_CHOICE, "auto"},
+                              {"auto", 4.06, .role = ROLE_CHOICE},
+                              {"mutex-llsc", 9.1, .algorithm = "mutex"},
+                              {"mutex", .ns = 9}};
+
+    expect(printed(make(pinned, rows, COUNT_OF(rows))), "page: auto-* is fastest", true);
+    rows[0].ns = 5;
+    expect(printed(make(pinned, rows, COUNT_OF(rows))), "page: auto is fastest", true);
+    rows[0].ns = 3;
+    expect(printed(make(pinned, rows, COUNT_OF(rows))), "page: auto-llsc is fastest", true);
+    expect(printed(make(pinned, rows + 2, 2)), "page: mutex-* is fastest", true);
+}
+
+UNIT_TEST(the_interface_never_wins_over_auto)
+{
+    const struct made_row rows[] = {{"libvisibility", 1, .role = ROLE_INTERFACE},
+                                    {"pg-model", 9, .role = ROLE_MODEL},
+                                    {"auto", 2, .role = ROLE_CHOICE}};
+
+    expect(printed(make(pinned, rows, 3)), "page: auto is fastest", true);
+    expect(printed(make(pinned, rows, 2)), "page: libvisibility is fastest", true);
 }
 
 UNIT_TEST(no_winner_is_claimed_within_the_noise)
@@ -153,7 +216,6 @@ UNIT_TEST(every_truncation_of_a_saved_result_is_refused)
     char path[64];
     int ends[2];
     struct error err;
-    struct run run;
 
     assert_int_equal(pipe(ends), 0);
     snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
@@ -161,13 +223,13 @@ UNIT_TEST(every_truncation_of_a_saved_result_is_refused)
     result_free(result);
 
     const size_t size = (size_t)read(ends[0], text, sizeof text) - strlen("\n");
-    assert_true(run_parse(&run, text, size, &err));
-    assert_int_equal(run_row(&run, "page/size-0/reference/threads:1")->count, REPETITIONS);
-    run_free(&run);
+    json_t *document = result_parse(text, size, &err);
+
+    assert_int_equal(json_array_size(json_object_get(document, "benchmarks")), REPETITIONS);
+    json_decref(document);
     for (size_t cut = 1; cut < size; cut++) {
-        assert_false(run_parse(&run, text, cut, &err));
+        assert_null(result_parse(text, cut, &err));
         expect(err.message, "truncated", true);
-        run_free(&run);
     }
 }
 
@@ -176,6 +238,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_speedup_is_shown_beside_what_one_scan_makes_of_it),
         cmocka_unit_test(a_server_is_the_baseline_and_its_model_is_held_against_it),
+        cmocka_unit_test(a_role_is_data_whatever_the_kernel_is_called),
+        cmocka_unit_test(only_the_default_model_is_a_baseline_but_a_server_meets_the_model_of_its_release),
+        cmocka_unit_test(a_build_without_lse_wins_only_by_being_faster),
+        cmocka_unit_test(the_interface_never_wins_over_auto),
         cmocka_unit_test(no_winner_is_claimed_within_the_noise),
         cmocka_unit_test(a_crossover_needs_a_clear_winner_on_each_side),
         cmocka_unit_test(a_doubtful_run_says_so_and_an_emulated_one_has_no_findings),

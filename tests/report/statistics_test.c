@@ -18,15 +18,16 @@ static struct sample_set draw(double *room, size_t count, double ratio, struct n
     return sample_sorted(room, count);
 }
 
-struct tally {
+struct verdict_tally {
     unsigned covered;
     unsigned verdicts[VERDICT_COUNT];
 };
 
-static struct tally between_runs(size_t base_count, size_t other_count, double ratio, struct noise noise)
+static struct verdict_tally between_runs(size_t base_count, size_t other_count, double ratio,
+                                         struct noise noise)
 {
     struct rng rng = {base_count};
-    struct tally tally = {0};
+    struct verdict_tally tally = {0};
 
     for (unsigned trial = 0; trial < TRIALS; trial++) {
         double base[COUNT_MAX], other[COUNT_MAX];
@@ -78,7 +79,7 @@ UNIT_TEST(paired_ratios_cover_the_truth)
 
 UNIT_TEST(noise_is_rarely_called_a_change)
 {
-    const struct tally tally = between_runs(9, 9, 1, wild);
+    const struct verdict_tally tally = between_runs(9, 9, 1, wild);
 
     assert_in_range(tally.verdicts[VERDICT_FASTER] + tally.verdicts[VERDICT_SLOWER], 0, TRIALS / 20);
     assert_in_range(between_runs(9, 9, 1, calm).verdicts[VERDICT_SAME], TRIALS * 3 / 4, TRIALS);

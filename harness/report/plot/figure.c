@@ -32,12 +32,20 @@ struct series *figure_add_series(struct figure *figure, const char *name, const 
     return series;
 }
 
+struct series *figure_add_kernel(struct figure *figure, const char *name, const struct run_row *kernel)
+{
+    struct series *series = figure_add_series(figure, name, kernel->kernel);
+
+    series->kernel = kernel;
+    return series;
+}
+
 void series_add(struct pool *pool, struct series *series, double x, struct estimate y, const char *unit)
 {
     if (y.value > 0)
         *POOL_APPEND(pool, series->points, series->count) =
-            (struct point){x, y.value, fmin(y.low, y.value), fmax(y.high, y.value),
-                           pool_printf(pool, "%s%s", format_number(y.value).text, unit)};
+            (struct figure_point){x, y.value, fmin(y.low, y.value), fmax(y.high, y.value),
+                                  pool_printf(pool, "%s%s", format_number(y.value).text, unit)};
 }
 
 void ticks_add(struct pool *pool, struct ticks *ticks, double at, const char *label)
@@ -94,7 +102,8 @@ static void fit_values(struct pool *pool, struct figure *figure)
 
     for (const struct series *series = figure->series; series < figure->series + figure->series_count;
          series++) {
-        for (const struct point *point = series->points; point < series->points + series->count; point++) {
+        for (const struct figure_point *point = series->points; point < series->points + series->count;
+             point++) {
             least = fmin(least, fmax(point->low, point->y / 2));
             most = fmax(most, fmin(point->high, point->y * 2));
         }

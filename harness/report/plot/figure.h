@@ -1,11 +1,15 @@
 /* What a figure shows, apart from how gnuplot draws it. */
 #pragma once
 
+#include "common/embedded.h"
 #include "report/comparison.h"
-#include "report/contest.h"
+#include "report/row_group.h"
 
 #define SERIES_MAX 8
 #define FIGURES_MAX 2000
+
+/* The templates of scripts/gnuplot, and the page's style sheet. */
+extern const struct embedded_file plot_assets[];
 
 /* Each has a template of its name in scripts/gnuplot. */
 enum figure_kind {
@@ -15,7 +19,7 @@ enum figure_kind {
     FIGURE_HEAT,    /* x and y number the cell, and low is its value */
 };
 
-struct point {
+struct figure_point {
     double x;
     double y;
     double low;
@@ -25,11 +29,13 @@ struct point {
 
 struct series {
     const char *name;
-    const char *identity; /* the kernel or host, which keeps its look in every figure */
+    const char *identity;         /* the kernel or host, which keeps its style in every figure */
+    const struct run_row *kernel; /* any row of it; NULL if the series is not a kernel's */
     bool dashed;
-    const char *colour; /* these two are set by figures_style() */
+    const char *colour; /* these three are set by figures_style() */
+    bool wide;
     int marker;
-    struct point *points;
+    struct figure_point *points;
     size_t count;
 };
 
@@ -77,7 +83,7 @@ struct figures {
     bool leading_only;
 };
 
-/* Identities with a fixed look, apart from the reserved kernels. */
+/* Identities with a fixed style. */
 #define STEADY_STATE "steady state"
 #define ONE_SCAN "one scan, preparation charged"
 #define IDEAL "ideal scaling"
@@ -89,36 +95,38 @@ void figures_style(struct figures *figures);
 
 /* The series must fit. */
 struct series *figure_add_series(struct figure *figure, const char *name, const char *identity);
+struct series *figure_add_kernel(struct figure *figure, const char *name, const struct run_row *kernel);
 /* Does nothing if the value is unknown. */
 void series_add(struct pool *pool, struct series *series, double x, struct estimate y, const char *unit);
 void ticks_add(struct pool *pool, struct ticks *ticks, double at, const char *label);
 
-/* Contests along an axis. */
-struct stop {
+/* A group of rows, and its place on the x axis. */
+struct axis_point {
     double x;
-    const struct contest *contest;
+    const struct row_group *group;
 };
 
-struct course {
-    struct stop *stops;
+struct axis_points {
+    struct axis_point *items;
     size_t count;
 };
 
-struct course course_of_sweep(struct pool *pool, const struct sweep *sweep, unsigned threads);
-struct course course_of_threads(struct pool *pool, const struct run_case *bench);
-/* Adds a kernel's quantity along the course. Rates are in millions a second, and bandwidth in GB/s. */
-void series_follow(struct pool *pool, struct series *series, struct course course, const char *kernel,
+struct axis_points points_of_sweep(struct pool *pool, const struct run_sweep *sweep, unsigned threads);
+struct axis_points points_of_threads(struct pool *pool, const struct run_case *bench);
+/* Adds a kernel's quantity at each point. Rates are in millions a second, and bandwidth in GB/s. */
+void series_follow(struct pool *pool, struct series *series, struct axis_points points, const char *kernel,
                    enum quantity quantity);
-/* At most `most` kernels that tell the course's story; *offered is how many there were. */
-struct name_list course_kernels(struct course course, size_t most, size_t *offered);
+/* Stores a row of each kernel worth a line, up to `most`, and returns how many. *offered counts them all. */
+size_t kernels_to_draw(struct axis_points points, const struct run_row **chosen, size_t most,
+                       size_t *offered);
 
 #define TIME_AXIS "time per operation (ns)"
 #define WORKING_SET_AXIS "working set (bytes)"
 #define RATE_AXIS "million operations a second, all threads"
-bool sweep_leads(const struct sweep *sweep);
+bool sweep_leads(const struct run_sweep *sweep);
 
 void figures_of_run(struct figures *figures, const struct run *run);
-void figures_of_map(struct figures *figures, struct figure *figure, const struct sweep *sweep);
+void figures_of_map(struct figures *figures, struct figure *figure, const struct run_sweep *sweep);
 void figures_of_hosts(struct figures *figures, const struct run_set *set,
                       const struct comparisons *comparisons);
 

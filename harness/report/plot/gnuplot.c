@@ -6,23 +6,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "embedded.h"
 #include "report/plot/figure.h"
 
-#define DRAWERS_MAX 4
+#define PROCESSES_MAX 4
 #define TITLE_COLUMNS 76
 #define SUBTITLE_COLUMNS 108
 #define LABEL_COLUMNS 56
 
 static const struct {
     const char *name;
-    const char *template;
     const char *columns;
 } kinds[] = {
-    [FIGURE_LINES] = {"lines", embedded_lines_gp, "x, median, low, high, label"},
-    [FIGURE_BARS] = {"bars", embedded_bars_gp, "row, median, low, high, label"},
-    [FIGURE_WINNERS] = {"winners", embedded_winners_gp, "column, row, 1 if clear, unused, label"},
-    [FIGURE_HEAT] = {"heat", embedded_heat_gp, "column, row, ns, ns, label"},
+    [FIGURE_LINES] = {"lines", "x, median, low, high, label"},
+    [FIGURE_BARS] = {"bars", "row, median, low, high, label"},
+    [FIGURE_WINNERS] = {"winners", "column, row, 1 if clear, unused, label"},
+    [FIGURE_HEAT] = {"heat", "column, row, ns, ns, label"},
 };
 
 /* Between single quotes gnuplot runs no backquoted command and expands nothing; only the quote is special. */
@@ -93,16 +91,17 @@ static void write_script(FILE *out, struct pool *pool, const struct figure *figu
     write_ticks(out, pool, "mark", figure->marks);
     fprintf(out,
             "series = %zu; array legend[series]; array colour[series]; array marker[series]; "
-            "array dashed[series]\n",
+            "array dashed[series]; array wide[series]\n",
             count);
     for (size_t i = 1; i <= count; i++) {
         const struct series *series = &figure->series[i - 1];
 
-        fprintf(out, "colour[%zu] = '%s'; marker[%zu] = %d; dashed[%zu] = %d; ", i, series->colour, i,
-                series->marker, i, series->dashed);
+        fprintf(out, "colour[%zu] = '%s'; marker[%zu] = %d; dashed[%zu] = %d; wide[%zu] = %d; ", i,
+                series->colour, i, series->marker, i, series->dashed, i, series->wide && !series->dashed);
         write_setting(out, pool, pool_printf(pool, "legend[%zu]", i), series->name, LABEL_COLUMNS);
     }
-    fprintf(out, "\n%s\n%sunset output\n", embedded_layout_gp, kinds[figure->kind].template);
+    fprintf(out, "\n%s\n%sunset output\n", embedded_find(plot_assets, "layout")->text,
+            embedded_find(plot_assets, kinds[figure->kind].name)->text);
 }
 
 static void write_data(FILE *out, const struct figure *figure)
@@ -111,7 +110,8 @@ static void write_data(FILE *out, const struct figure *figure)
     for (const struct series *series = figure->series; series < figure->series + figure->series_count;
          series++) {
         fprintf(out, "%s# series: %s\n", series == figure->series ? "" : "\n\n", series->name);
-        for (const struct point *point = series->points; point < series->points + series->count; point++)
+        for (const struct figure_point *point = series->points; point < series->points + series->count;
+             point++)
             fprintf(out, "%.12g\t%.5g\t%.5g\t%.5g\t\"%s\"\n", point->x, point->y, point->low, point->high,
                     point->label);
     }
@@ -139,9 +139,9 @@ static bool save(const struct figure *figure, const char *directory, const char 
     return done;
 }
 
-/* Starting gnuplot costs more than a figure does, so each process takes every so-manyth script. */
-static int start_drawer(const struct figures *figures, size_t first, size_t step, const char *directory,
-                        const char *format, pid_t *process)
+/* Starting gnuplot costs more than a figure does, so each process draws a share of the scripts. */
+static int start_gnuplot(const struct figures *figures, size_t first, size_t step, const char *directory,
+                         const char *format, pid_t *process)
 {
     struct pool pool = {0};
     const char **argv = pool_array(&pool, figures->count + 5, sizeof *argv);
@@ -166,17 +166,17 @@ static int start_drawer(const struct figures *figures, size_t first, size_t step
 
 static bool draw(const struct figures *figures, const char *directory, const char *format, struct error *err)
 {
-    const size_t wanted = min_u64(figures->count, DRAWERS_MAX);
-    pid_t drawers[DRAWERS_MAX];
+    const size_t wanted = min_u64(figures->count, PROCESSES_MAX);
+    pid_t processes[PROCESSES_MAX];
     size_t started = 0;
     int failure = 0, status;
     bool drawn = true;
 
     while (started < wanted &&
-           (failure = start_drawer(figures, started, wanted, directory, format, &drawers[started])) == 0)
+           (failure = start_gnuplot(figures, started, wanted, directory, format, &processes[started])) == 0)
         started++;
     while (started > 0)
-        drawn &= waitpid(drawers[--started], &status, 0) > 0 && status == 0;
+        drawn &= waitpid(processes[--started], &status, 0) > 0 && status == 0;
     if (failure != 0)
         return error_set(
             err, ERROR_FAILED,

@@ -7,14 +7,14 @@
 #define MAP_TICKS_MAX 16
 
 /* The values along one side, in order, each of which has a column or a row of cells. */
-struct side {
+struct map_side {
     double *values;
     size_t count;
 };
 
-static struct side gather_side(struct pool *pool, const struct sweep *sweep, bool xs, bool ys)
+static struct map_side gather_side(struct pool *pool, const struct run_sweep *sweep, bool xs, bool ys)
 {
-    struct side side = {pool_array(pool, 2 * sweep->count, sizeof(double)), 0};
+    struct map_side side = {pool_array(pool, 2 * sweep->count, sizeof(double)), 0};
     size_t count = 0;
 
     for (size_t i = 0; i < sweep->count; i++) {
@@ -30,14 +30,14 @@ static struct side gather_side(struct pool *pool, const struct sweep *sweep, boo
     return side;
 }
 
-static double cell_of(struct side side, double value)
+static double cell_of(struct map_side side, double value)
 {
     const double *found = bsearch(&value, side.values, side.count, sizeof value, compare_doubles);
 
     return (double)(found - side.values);
 }
 
-static struct axis side_axis(struct pool *pool, struct side side, const char *name)
+static struct axis side_axis(struct pool *pool, struct map_side side, const char *name)
 {
     struct axis axis = {.name = name, .least = -0.5, .most = (double)side.count - 0.5};
 
@@ -47,9 +47,9 @@ static struct axis side_axis(struct pool *pool, struct side side, const char *na
 }
 
 /* A pair is timed once, as a round trip, so it fills the cells on both sides of the diagonal. */
-static void fill_heat(struct pool *pool, struct figure *figure, const struct sweep *sweep)
+static void fill_heat(struct pool *pool, struct figure *figure, const struct run_sweep *sweep)
 {
-    const struct side cpus = gather_side(pool, sweep, true, true);
+    const struct map_side cpus = gather_side(pool, sweep, true, true);
     struct series *series = figure_add_series(figure, "", OTHER_KERNELS);
 
     figure->kind = FIGURE_HEAT;
@@ -59,45 +59,47 @@ static void fill_heat(struct pool *pool, struct figure *figure, const struct swe
     figure->y = figure->x;
     for (int mirrored = 1; mirrored >= 0; mirrored--) {
         for (const struct run_case *pair = sweep->points; pair < sweep->points + sweep->count; pair++) {
-            const double ns = pair->contests->rows->median[Q_TIME];
+            const double ns = pair->groups->rows->median[Q_TIME];
 
-            *POOL_APPEND(pool, series->points, series->count) = (struct point){
+            *POOL_APPEND(pool, series->points, series->count) = (struct figure_point){
                 cell_of(cpus, mirrored ? pair->y : pair->x), cell_of(cpus, mirrored ? pair->x : pair->y), ns,
                 ns, pool_printf(pool, "%s", format_number(ns).text)};
         }
     }
 }
 
-static struct series *winner_series(struct figure *figure, const char *kernel)
+static struct series *winner_series(struct figure *figure, const struct run_row *row)
 {
     for (size_t i = 0; i < figure->series_count; i++)
-        if (same_text(figure->series[i].identity, kernel))
+        if (same_text(figure->series[i].identity, row->kernel))
             return &figure->series[i];
     if (figure->series_count < SERIES_MAX)
-        return figure_add_series(figure, kernel, kernel);
+        return figure_add_kernel(figure, row->kernel, row);
     figure->series[SERIES_MAX - 1].name = figure->series[SERIES_MAX - 1].identity = OTHER_KERNELS;
+    figure->series[SERIES_MAX - 1].kernel = NULL;
     return &figure->series[SERIES_MAX - 1];
 }
 
-static void fill_winners(struct pool *pool, struct figure *figure, const struct sweep *sweep)
+static void fill_winners(struct pool *pool, struct figure *figure, const struct run_sweep *sweep)
 {
-    const struct side xs = gather_side(pool, sweep, true, false), ys = gather_side(pool, sweep, false, true);
+    const struct map_side xs = gather_side(pool, sweep, true, false),
+                          ys = gather_side(pool, sweep, false, true);
     const char *baseline = "the baseline";
 
     for (const struct run_case *point = sweep->points; point < sweep->points + sweep->count; point++) {
-        const struct contest *contest = case_main_contest(point);
-        const struct standing standing = contest_standing(contest, Q_ONE_SCAN);
+        const struct row_group *group = case_main_group(point);
+        const struct ranking ranking = group_ranking(group, Q_ONE_SCAN);
 
-        if (standing.leader == NULL)
+        if (ranking.winner == NULL)
             continue;
-        const double ratio = speedup(contest->baseline, standing.leader, Q_ONE_SCAN).value;
-        struct series *series = winner_series(figure, standing.leader->kernel);
+        const double ratio = speedup(group->baseline, ranking.winner, Q_ONE_SCAN).value;
+        struct series *series = winner_series(figure, ranking.winner);
 
-        baseline = contest->baseline == NULL ? baseline : contest->baseline->kernel;
-        *POOL_APPEND(pool, series->points, series->count) =
-            (struct point){cell_of(xs, point->x), cell_of(ys, point->y), standing.algorithm_wins, 0,
-                           pool_printf(pool, "%s%s", format_ratio((struct estimate){ratio, NAN, NAN}).text,
-                                       standing.algorithm_wins ? "" : "~")};
+        baseline = group->baseline == NULL ? baseline : group->baseline->kernel;
+        *POOL_APPEND(pool, series->points, series->count) = (struct figure_point){
+            cell_of(xs, point->x), cell_of(ys, point->y), ranking.algorithm_wins, 0,
+            pool_printf(pool, "%s%s", format_ratio((struct estimate){ratio, NAN, NAN}).text,
+                        ranking.algorithm_wins ? "" : "~")};
     }
     figure->title = pool_printf(pool, "%s: the fastest kernel, preparation included", sweep->title);
     figure->subtitle = pool_printf(pool,
@@ -108,7 +110,7 @@ static void fill_winners(struct pool *pool, struct figure *figure, const struct 
     figure->y = side_axis(pool, ys, sweep->first->y_name);
 }
 
-void figures_of_map(struct figures *figures, struct figure *figure, const struct sweep *sweep)
+void figures_of_map(struct figures *figures, struct figure *figure, const struct run_sweep *sweep)
 {
     figure->name = sweep->title;
     figure->leading = true;

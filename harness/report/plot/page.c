@@ -1,18 +1,17 @@
 /* index.html: findings first, then figures, then tables. It needs no other file and runs no script. */
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/file.h"
 #include "common/replace.h"
-#include "embedded.h"
 #include "report/plot/figure.h"
 #include "report/summary.h"
 
 /* So few figures are all shown at once. */
 #define FEW_FIGURES 8
 
-struct page {
+struct html_page {
     const struct figures *figures;
     const char **drawings; /* the SVG of each */
     const struct run_set *set;
@@ -52,7 +51,7 @@ static void write_figure(struct document *doc, const struct figure *figure, cons
 }
 
 /* The leading figures of a run, or of none, and then the rest folded away by suite. */
-static void write_figures(struct document *doc, const struct page *page, const struct run *run)
+static void write_figures(struct document *doc, const struct html_page *page, const struct run *run)
 {
     const struct figures *figures = page->figures;
     const char *suite = NULL;
@@ -81,7 +80,7 @@ static void write_figures(struct document *doc, const struct page *page, const s
     markup(doc, suite == NULL ? "" : "</div></details>\n");
 }
 
-static void write_run(struct document *doc, const struct page *page, const struct run *run)
+static void write_run(struct document *doc, const struct html_page *page, const struct run *run)
 {
     summary_setting(doc, run);
     markup(doc, "<div class=warnings>");
@@ -136,7 +135,7 @@ static void write_hosts_table(struct document *doc, const struct run_set *set)
                                            "version",
                                            "seed",
                                            "depth"};
-    struct table table =
+    struct document_table table =
         TABLE(doc, "<host", "<CPU", "<architecture", "CPUs", "<compiler", "<kit", "seed", "<depth");
 
     for (const struct run *run = set->runs; run < set->runs + set->count; run++) {
@@ -147,7 +146,7 @@ static void write_hosts_table(struct document *doc, const struct run_set *set)
     table_write(&table);
 }
 
-static void write_hosts(struct document *doc, const struct page *page)
+static void write_hosts(struct document *doc, const struct html_page *page)
 {
     const struct run_set *set = page->set;
 
@@ -186,7 +185,7 @@ static void write_hosts(struct document *doc, const struct page *page)
 
 static void write_page(FILE *out, const void *subject)
 {
-    const struct page *page = subject;
+    const struct html_page *page = subject;
     const struct run_set *set = page->set;
     struct document doc = {.out = out, .format = FORMAT_HTML};
     const char *title =
@@ -196,7 +195,7 @@ static void write_page(FILE *out, const void *subject)
     markup(&doc, "<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
                  "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<title>");
     document_escape(&doc, title);
-    fprintf(out, "</title>\n<style>\n%s</style></head><body>\n", embedded_page_css);
+    fprintf(out, "</title>\n<style>\n%s</style></head><body>\n", embedded_find(plot_assets, "page")->text);
     document_heading(&doc, 1, "%s", title);
     if (set->count == 1)
         write_run(&doc, page, set->runs);
@@ -209,17 +208,15 @@ static void write_page(FILE *out, const void *subject)
 
 static bool read_drawing(struct pool *pool, const char *path, const char **drawing, struct error *err)
 {
-    FILE *in = fopen(path, "re");
-    char *text = NULL;
-    size_t room = 0;
+    size_t length;
+    char *text = file_read_text(path, SIZE_MAX, &length, err);
 
-    if (in == NULL)
-        return error_set(err, ERROR_FAILED, "cannot read %s: %s", path, strerror(errno));
-    const bool whole = getdelim(&text, &room, '\0', in) > 0 && strstr(text, "</svg>") != NULL;
+    if (text == NULL)
+        return error_locate(err, "%s", path);
+    const bool whole = strstr(text, "</svg>") != NULL;
 
-    *drawing = whole ? pool_printf(pool, "%s", text) : NULL;
+    *drawing = pool_printf(pool, "%s", text);
     free(text);
-    fclose(in);
     return whole || error_set(err, ERROR_FAILED, "gnuplot left %s unfinished; is the disk full?", path);
 }
 
@@ -227,7 +224,8 @@ bool page_write(const struct figures *figures, const struct run_set *set,
                 const struct comparisons *comparisons, const char *directory, struct error *err)
 {
     struct pool pool = {0};
-    const struct page page = {figures, pool_array(&pool, figures->count, sizeof(char *)), set, comparisons};
+    const struct html_page page = {figures, pool_array(&pool, figures->count, sizeof(char *)), set,
+                                   comparisons};
     bool done = true;
 
     for (size_t i = 0; done && i < figures->count; i++)

@@ -1,14 +1,27 @@
-/* Gives each kernel and host one look for the whole report. The colours are colour-blind safe. */
+/* Gives each kernel and host one style for the whole report. The colours are colour-blind safe. */
 #include "report/plot/figure.h"
 
-static const struct look {
-    const char *identity;
+struct series_style {
     const char *colour;
     int marker; /* gnuplot's point type */
-} reserved[] = {
-    {"auto", "#0072b2", 7},      {"postgres", "#000000", 5},    {"pg-model", "#d55e00", 5},
-    {"reference", "#777777", 4}, {STEADY_STATE, "#334e68", 7},  {ONE_SCAN, "#9fb3c8", 6},
-    {IDEAL, "#aaaaaa", 0},       {OTHER_KERNELS, "#bbbbbb", 0},
+    bool wide;
+};
+
+/* auto often runs under the kernel that it chose, so it is drawn wider and shows on both sides. */
+static const struct series_style by_role[ROLE_COUNT] = {
+    [ROLE_CHOICE] = {"#0072b2", 7, true},
+    [ROLE_SERVER] = {"#000000", 5, false},
+    [ROLE_MODEL] = {"#d55e00", 5, false},
+    [ROLE_REFERENCE] = {"#777777", 4, false},
+};
+static const struct {
+    const char *identity;
+    struct series_style style;
+} by_identity[] = {
+    {STEADY_STATE, {"#334e68", 7, false}},
+    {ONE_SCAN, {"#9fb3c8", 6, false}},
+    {IDEAL, {"#aaaaaa", 0, false}},
+    {OTHER_KERNELS, {"#bbbbbb", 0, false}},
 };
 static const char ceiling_colour[] = "#555555";
 static const char *const palette[SERIES_MAX] = {"#009e73", "#e69f00", "#cc79a7", "#56b4e9",
@@ -44,24 +57,31 @@ static const char *freest_colour(const struct figures *figures, const char *iden
     return palette[best];
 }
 
-static struct look choose_look(const struct figures *figures, const char *identity, size_t *chosen)
+static struct series_style choose_style(const struct figures *figures, const struct series *series,
+                                        size_t *chosen)
 {
-    for (size_t i = 0; i < COUNT_OF(reserved); i++)
-        if (same_text(reserved[i].identity, identity))
-            return reserved[i];
-    return (struct look){identity,
-                         kernel_is_ceiling(identity) ? ceiling_colour : freest_colour(figures, identity),
-                         markers[(*chosen)++ % COUNT_OF(markers)]};
+    const struct run_row *kernel = series->kernel;
+
+    if (kernel != NULL && kernel->default_build && by_role[kernel->role].colour != NULL)
+        return by_role[kernel->role];
+    for (size_t i = 0; i < COUNT_OF(by_identity); i++)
+        if (same_text(by_identity[i].identity, series->identity))
+            return by_identity[i].style;
+    const bool ceiling = kernel != NULL && kernel->role == ROLE_CEILING;
+
+    return (struct series_style){ceiling ? ceiling_colour : freest_colour(figures, series->identity),
+                                 markers[(*chosen)++ % COUNT_OF(markers)], false};
 }
 
-static void apply_look(struct figures *figures, struct look look)
+static void apply_style(struct figures *figures, const char *identity, struct series_style style)
 {
     for (struct figure *figure = figures->items; figure < figures->items + figures->count; figure++) {
         for (struct series *series = figure->series; series < figure->series + figure->series_count;
              series++) {
-            if (same_text(series->identity, look.identity)) {
-                series->colour = look.colour;
-                series->marker = look.marker;
+            if (same_text(series->identity, identity)) {
+                series->colour = style.colour;
+                series->marker = style.marker;
+                series->wide = style.wide;
             }
         }
     }
@@ -71,8 +91,12 @@ void figures_style(struct figures *figures)
 {
     size_t chosen = 0;
 
-    for (size_t i = 0; i < figures->count; i++)
-        for (size_t j = 0; j < figures->items[i].series_count; j++)
-            if (figures->items[i].series[j].colour == NULL)
-                apply_look(figures, choose_look(figures, figures->items[i].series[j].identity, &chosen));
+    for (size_t i = 0; i < figures->count; i++) {
+        for (size_t j = 0; j < figures->items[i].series_count; j++) {
+            const struct series *series = &figures->items[i].series[j];
+
+            if (series->colour == NULL)
+                apply_style(figures, series->identity, choose_style(figures, series, &chosen));
+        }
+    }
 }

@@ -1,0 +1,183 @@
+#include "report/row_group.h"
+
+#include <math.h>
+
+static const struct estimate unknown = {NAN, NAN, NAN};
+
+bool row_is_unstable(const struct run_row *row)
+{
+    double room[REPETITIONS_MAX];
+    const struct sample_set logs = row_logs(row, Q_TIME, room);
+
+    return sample_quantile(logs, 0.75) - sample_quantile(logs, 0.25) > log1p(UNSTABLE_SPREAD);
+}
+
+struct sample_set row_logs(const struct run_row *row, enum quantity quantity, double *room)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; row != NULL && i < row->count; i++)
+        if (row->repetitions[i].values[quantity] > 0)
+            room[count++] = log(row->repetitions[i].values[quantity]);
+    return sample_sorted(room, count);
+}
+
+struct estimate row_estimate(const struct run_row *row, enum quantity quantity)
+{
+    double room[REPETITIONS_MAX];
+    const struct sample_set logs = row_logs(row, quantity, room);
+
+    return logs.count == 0 ? unknown : estimate_median(logs);
+}
+
+struct estimate speedup(const struct run_row *base, const struct run_row *row, enum quantity time)
+{
+    double logs[REPETITIONS_MAX];
+    size_t count = 0;
+
+    if (base == NULL || row == NULL)
+        return unknown;
+    for (size_t i = 0, j = 0; i < base->count && j < row->count;) {
+        const struct repetition *a = &base->repetitions[i], *b = &row->repetitions[j];
+
+        if (a->number == b->number && a->values[time] > 0 && b->values[time] > 0)
+            logs[count++] = log(a->values[time] / b->values[time]);
+        i += a->number <= b->number;
+        j += b->number <= a->number;
+    }
+    return count == 0 ? unknown : estimate_median(sample_sorted(logs, count));
+}
+
+bool clearly_faster(const struct run_row *row, const struct run_row *other, enum quantity time)
+{
+    return verdict_of(speedup(other, row, time)) == VERDICT_SLOWER;
+}
+
+double break_even(const struct run_row *base, const struct run_row *row)
+{
+    if (base == NULL || row == NULL || row == base || !(row->median[Q_PREPARE] > 0))
+        return NAN;
+    const double cost = row->median[Q_PREPARE] - fmax(base->median[Q_PREPARE], 0);
+    const double saving = base->median[Q_TIME] - row->median[Q_TIME];
+
+    return saving > 0 ? ceil(fmax(cost, 0) / saving) : INFINITY;
+}
+
+bool group_has(const struct row_group *group, enum quantity quantity)
+{
+    for (size_t i = 0; i < group->count; i++)
+        if (group->rows[i].median[quantity] > 0)
+            return true;
+    return false;
+}
+
+#define ROLE_BIT(role) (1u << (role))
+#define STOCK_ROLES (ROLE_BIT(ROLE_SERVER) | ROLE_BIT(ROLE_MODEL) | ROLE_BIT(ROLE_REFERENCE))
+
+/* auto must take less than this share of the best other kernel's time to count as different code. */
+#define SAME_CODE_RATIO 0.97
+
+static bool competes(const struct run_row *row, unsigned roles, enum quantity time)
+{
+    return (roles & ROLE_BIT(row->role)) != 0 && row->median[time] > 0;
+}
+
+static const struct run_row *fastest(const struct row_group *group, unsigned roles, enum quantity time)
+{
+    const struct run_row *best = NULL;
+
+    for (const struct run_row *row = group->rows; row < group->rows + group->count; row++)
+        if (competes(row, roles, time) && (best == NULL || row->median[time] < best->median[time]))
+            best = row;
+    return best;
+}
+
+/*
+ * auto is mostly one of the other kernels under another name, and would tie with it for ever, so all its
+ * builds are left out together. The library's interface is auto behind some checks, and competes only in its
+ * place.
+ */
+static unsigned competing_roles(const struct row_group *group, enum quantity time)
+{
+    const unsigned others = STOCK_ROLES | ROLE_BIT(ROLE_RIVAL);
+    const bool has_choice = fastest(group, ROLE_BIT(ROLE_CHOICE), time) != NULL;
+    const unsigned library = ROLE_BIT(has_choice ? ROLE_CHOICE : ROLE_INTERFACE);
+    const struct run_row *choice = fastest(group, library, time), *other = fastest(group, others, time);
+
+    if (choice != NULL && other != NULL && other->role == ROLE_RIVAL &&
+        choice->median[time] >= SAME_CODE_RATIO * other->median[time])
+        return others;
+    return others | library;
+}
+
+struct ranking group_ranking(const struct row_group *group, enum quantity time)
+{
+    const unsigned roles = competing_roles(group, time);
+    struct ranking ranking = {.winner = fastest(group, roles, time), .algorithm_wins = true};
+    size_t losers = 0;
+
+    for (const struct run_row *row = group->rows; row < group->rows + group->count; row++) {
+        if (ranking.winner == NULL || row == ranking.winner || !competes(row, roles, time))
+            continue;
+        losers++;
+        if (!clearly_faster(ranking.winner, row, time)) {
+            name_list_add(&ranking.tied, row->kernel);
+            ranking.algorithm_wins &= same_text(row->algorithm, ranking.winner->algorithm);
+        }
+    }
+    return losers > 0 ? ranking : (struct ranking){0};
+}
+
+const char *ranking_text(struct pool *pool, struct ranking ranking)
+{
+    if (ranking.winner == NULL)
+        return "";
+    return pool_printf(pool, "%s%s", ranking.winner->kernel, ranking.tied.count > 0 ? "~" : "");
+}
+
+const char *kernel_label(struct pool *pool, const struct run_row *row, size_t kernel_count)
+{
+    const bool marked = row->role == ROLE_CEILING && kernel_count > 1;
+
+    return marked ? pool_printf(pool, "%s (ceiling)", row->kernel) : row->kernel;
+}
+
+const char *group_title(struct pool *pool, const struct row_group *group)
+{
+    return pool_printf(pool, "%s%s", group->of->title, on_threads(pool, group->threads));
+}
+
+bool sweep_is_core_to_core(const struct run_sweep *sweep)
+{
+    return same_text(sweep->title, "machine/core-to-core");
+}
+
+bool case_stands_alone(const struct run_case *bench)
+{
+    return bench->headline || bench->sweep[0] == '\0';
+}
+
+bool group_is_key(const struct row_group *group)
+{
+    const struct run_case *bench = group->of;
+
+    if (group == bench->groups)
+        return true;
+    return (group_has(group, Q_P50) || group_role(group, ROLE_SERVER) != NULL) &&
+           (group->threads == 2 || group == &bench->groups[bench->group_count - 1]);
+}
+
+const struct row_group *case_main_group(const struct run_case *bench)
+{
+    const struct row_group *chosen = bench->groups;
+
+    for (size_t i = 1; i < bench->group_count; i++)
+        if (bench->groups[i].count >= chosen->count)
+            chosen = &bench->groups[i];
+    return chosen;
+}
+
+const char *on_threads(struct pool *pool, unsigned threads)
+{
+    return threads == 1 ? "" : pool_printf(pool, " on %u threads", threads);
+}

@@ -1,0 +1,53 @@
+/* What the rows of one group say about each other. */
+#pragma once
+
+#include "report/run.h"
+#include "report/statistics.h"
+#include "report/text.h"
+
+/* Whether the middle half of its repetitions spans more than UNSTABLE_SPREAD of their median. */
+bool row_is_unstable(const struct run_row *row);
+#define UNSTABLE_SPREAD 0.10
+
+/* The logarithms of a quantity's positive values, sorted, in room for REPETITIONS_MAX. May be empty. */
+struct sample_set row_logs(const struct run_row *row, enum quantity quantity, double *room);
+
+/* These are all NAN if a row is NULL or lacks the quantity. */
+struct estimate row_estimate(const struct run_row *row, enum quantity quantity);
+/* base's time over row's, paired by repetition. */
+struct estimate speedup(const struct run_row *base, const struct run_row *row, enum quantity time);
+
+bool clearly_faster(const struct run_row *row, const struct run_row *other, enum quantity time);
+
+/* The operations after which row has repaid its preparation: NAN if it has none, INFINITY if it never does.
+ */
+double break_even(const struct run_row *base, const struct run_row *row);
+
+bool group_has(const struct row_group *group, enum quantity quantity);
+
+/* Who won. A ceiling never does, and `auto` only by beating the kernels that it chooses from. */
+struct ranking {
+    const struct run_row *winner; /* by median; NULL if there were not two to choose from */
+    struct name_list tied;        /* kernels that the winner is not clearly faster than */
+    bool algorithm_wins;          /* those are all builds of the winner's algorithm */
+};
+
+struct ranking group_ranking(const struct row_group *group, enum quantity time);
+/* The winner's name, with "~" after it if it is not clearly ahead. */
+const char *ranking_text(struct pool *pool, struct ranking ranking);
+
+/* The name, marked if it is a ceiling shown among other kernels. */
+const char *kernel_label(struct pool *pool, const struct run_row *row, size_t kernel_count);
+
+/* The title of its case, and the thread count unless that is 1. */
+const char *group_title(struct pool *pool, const struct row_group *group);
+
+bool sweep_is_core_to_core(const struct run_sweep *sweep);
+/* Whether the case is shown on its own and not only as a point in a sweep. */
+bool case_stands_alone(const struct run_case *bench);
+/* Whether a summary shows this thread count: the least, and in a case about contention two and the most. */
+bool group_is_key(const struct row_group *group);
+/* The group that represents a case: of those with the most kernels, the one with the most threads. */
+const struct row_group *case_main_group(const struct run_case *bench);
+/* " on 8 threads", or nothing for one. */
+const char *on_threads(struct pool *pool, unsigned threads);
