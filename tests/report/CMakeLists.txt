@@ -8,6 +8,7 @@ add_script_test(result_files files.sh)
 add_script_test(compare compare.sh)
 add_script_test(plot plot.sh)
 add_script_test(report_names names.sh)
+add_script_test(figures figures.sh)
 
 # The program with a planted slowdown, for scripts/check-statistics.
 add_executable(visbench_slowed slowdown.c $<TARGET_OBJECTS:visbench>)
