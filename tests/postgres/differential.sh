@@ -29,10 +29,6 @@ finish_tellers() {
     wait "$tellers" || fail "pgbench failed: $(cat "$scratch/tellers")"
 }
 
-end_prepared() {
-    cluster_psql "$1" <<<"SELECT format('COMMIT PREPARED %L', gid) FROM pg_prepared_xacts \\gexec"
-}
-
 # leave_running CLUSTER NAME STEPS. The commit afterwards brings the transaction inside snapshots' windows.
 leave_running() {
     sql "$1" BEGIN "SELECT steps($((seed + $3)), $3)" "PREPARE TRANSACTION '$2'" 'SELECT steps(0, 9)' >/dev/null
@@ -92,31 +88,18 @@ own_transaction() {
     cluster_psql main --set seed="$seed" --file tests/postgres/own.sql >/dev/null
 }
 
-# Runs a capture on the standby while the primary makes checkpoints.
-capture_standby() {
-    sql main 'SELECT pg_switch_wal()' >/dev/null
-    await standby "SELECT pg_last_wal_replay_lsn() >= '$(sql main 'SELECT pg_current_wal_flush_lsn()')'"
-    rm -rf "$scratch/capture"
-    "$VISBENCH" capture -d "$(cluster_conninfo standby)" bank -o "$scratch/capture" >/dev/null 2>"$scratch/err" &
-    while kill -0 $! 2>/dev/null; do sql main CHECKPOINT 'SELECT pg_sleep(0.2)' >/dev/null; done
-    wait $!
-}
-
 standby() {
     end_prepared main
-    cluster_tool pg_basebackup --dbname "$(cluster_conninfo main)" --pgdata "$cluster_root/standby" \
-        --write-recovery-conf --checkpoint fast --no-sync
-    cluster_start standby
-    sql standby CHECKPOINT
+    start_standby
     start_tellers main 100 0
     finish_tellers
     leave_running main short 30
-    await standby "SELECT pg_last_wal_replay_lsn() >= '$(sql main 'SELECT pg_current_wal_flush_lsn()')'"
+    await_replay
     expect_status 1 "$VISBENCH" capture -d "$(cluster_conninfo standby)" bank -o "$scratch/stale" --standby-wait 0
     expect_text "$scratch/err" 'CHECKPOINT on the primary'
     [ -z "$(find "$scratch" -name 'stale*')" ] || fail "a failed capture left files"
 
-    capture_standby || fail "$(cat "$scratch/err")"
+    capture_standby bank || fail "$(cat "$scratch/err")"
     expect_text "$scratch/capture/snapshot" '^rec:1'
     expect_text "$scratch/capture/snapshot" '^sxp:'
     expect_rows standby bank
@@ -127,7 +110,7 @@ standby() {
 
     # Older minor releases export an overflowed standby snapshot without its running XIDs.
     leave_running main long 200
-    if capture_standby; then
+    if capture_standby bank; then
         expect_text "$scratch/capture/snapshot" '^sof:1'
         expect_kernels_agree
     else

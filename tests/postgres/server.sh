@@ -35,3 +35,29 @@ expect_rows() {
     cmp "$scratch/want" "$scratch/capture/expected.ctid" || fail "expected.ctid is not the rows of $2"
     "$VISBENCH" visible "$scratch/capture" | cmp "$scratch/want" - || fail "visible is not the rows of $2"
 }
+
+end_prepared() {
+    cluster_psql "$1" <<<"SELECT format('COMMIT PREPARED %L', gid) FROM pg_prepared_xacts \\gexec"
+}
+
+# Starts the cluster `standby`, which follows `main`.
+start_standby() {
+    cluster_tool pg_basebackup --dbname "$(cluster_conninfo main)" --pgdata "$cluster_root/standby" \
+        --write-recovery-conf --checkpoint fast --no-sync
+    cluster_start standby
+    sql standby CHECKPOINT
+}
+
+await_replay() {
+    await standby "SELECT pg_last_wal_replay_lsn() >= '$(sql main 'SELECT pg_current_wal_flush_lsn()')'"
+}
+
+# capture_standby TABLE replaces $scratch/capture, while the primary makes the checkpoints that this needs.
+capture_standby() {
+    sql main 'SELECT pg_switch_wal()' >/dev/null
+    await_replay
+    rm -rf "$scratch/capture"
+    "$VISBENCH" capture -d "$(cluster_conninfo standby)" "$1" -o "$scratch/capture" >/dev/null 2>"$scratch/err" &
+    while kill -0 $! 2>/dev/null; do sql main CHECKPOINT 'SELECT pg_sleep(0.2)' >/dev/null; done
+    wait $!
+}

@@ -8,7 +8,7 @@
 #define ROWS_PER_PAGE 185u
 #define ROWS (64 * ROWS_PER_PAGE)
 
-static struct dataset play(struct workload workload, uint64_t seed)
+static struct dataset simulate(struct workload workload, uint64_t seed)
 {
     struct dataset dataset;
     struct error err;
@@ -29,6 +29,7 @@ static struct workload preset(const char *name)
 }
 
 struct counts {
+    unsigned pages;
     unsigned tuples;
     unsigned visible;
     unsigned unhinted;
@@ -38,14 +39,15 @@ struct counts {
     unsigned deleters[OUTCOME_MOVED_HERE + 1];
     unsigned updater_multis;
     unsigned redirects;
+    unsigned dead_lines;
     unsigned flagged_pages;
 };
 
 static struct counts count(struct workload workload)
 {
-    struct dataset dataset = play(workload, 1);
+    struct dataset dataset = simulate(workload, 1);
     const struct reader reader = dataset_reader(&dataset);
-    struct counts counts = {0};
+    struct counts counts = {.pages = (unsigned)dataset.page_count};
     struct fault fault = {0};
     uint32_t previous = XID_INVALID;
 
@@ -54,6 +56,7 @@ static struct counts count(struct workload workload)
         counts.flagged_pages += page_is_all_visible(page);
         for (unsigned line = 1; line <= page_line_count(page); line++) {
             counts.redirects += line_state(page_line(page, line)) == LP_REDIRECT;
+            counts.dead_lines += line_state(page_line(page, line)) == LP_DEAD;
             const uint8_t *tuple = page_tuple(page, line);
 
             if (tuple == NULL)
@@ -174,7 +177,7 @@ static void check_window(uint32_t running, uint32_t window, bool overflowed)
     workload.running = running;
     workload.window = window;
     workload.overflowed = overflowed;
-    struct dataset dataset = play(workload, window);
+    struct dataset dataset = simulate(workload, window);
     const struct snapshot *snapshot = &dataset.snapshot;
 
     assert_null(dataset.pages);
@@ -209,7 +212,7 @@ UNIT_TEST(a_window_is_exactly_as_asked)
 
 UNIT_TEST(an_overflowed_window_has_sub_xids_of_running_and_ended_parents)
 {
-    struct dataset dataset = play(preset("subxid-overflow"), 1);
+    struct dataset dataset = simulate(preset("subxid-overflow"), 1);
     const struct snapshot *snapshot = &dataset.snapshot;
     struct fault fault = {0};
     unsigned children = 0;
@@ -235,7 +238,7 @@ UNIT_TEST(history_has_a_status_for_every_xid)
     workload.pages = 0;
     workload.history = 1000000;
     workload.aborted = PERCENT(5);
-    struct dataset dataset = play(workload, 1);
+    struct dataset dataset = simulate(workload, 1);
 
     assert_true(dataset.logs.clog.page_count <= 32);
     for (uint32_t xid = dataset.snapshot.xmin - workload.history; xid < dataset.snapshot.xmin; xid++)
@@ -245,6 +248,18 @@ UNIT_TEST(history_has_a_status_for_every_xid)
     assert_in_range(statuses[XACT_ABORTED], 48000, 52000);
     assert_int_equal(clog_status(&dataset.logs.clog, dataset.next_xid), XACT_UNRECORDED);
     dataset_free(&dataset);
+}
+
+static bool is_heap_only(const uint8_t *tuple)
+{
+    return tuple != NULL && (load_u16(tuple + TUPLE_INFOMASK2_AT) & HEAP_ONLY_TUPLE);
+}
+
+static void check_hot_chains(const uint8_t *page)
+{
+    for (unsigned line = 1; line <= page_line_count(page); line++)
+        if (line_state(page_line(page, line)) == LP_REDIRECT)
+            assert_true(is_heap_only(page_tuple(page, line_offset(page_line(page, line)))));
 }
 
 /* Scans twice, so that the hints of the first scan are tested too. */
@@ -270,6 +285,7 @@ static void check_against_record(const struct workload *workload, uint64_t seed)
         size_t expected_count = 0;
 
         assert_true(page_check(page, &err));
+        check_hot_chains(page);
         for (unsigned line = 1; line <= PAGE_LINES_MAX; line++)
             if (visible[turn / 2 * PAGE_LINES_MAX + line - 1])
                 expected[expected_count++] = (uint16_t)line;
@@ -287,13 +303,13 @@ static uint32_t maybe(struct rng *rng, uint32_t most)
 static struct workload random_workload(struct rng *rng)
 {
     struct workload workload = workload_defaults();
-    uint32_t *const fates[] = {&workload.deleted, &workload.updated, &workload.multixact, &workload.locked,
-                               &workload.share_locked};
+    uint32_t *const actions[] = {&workload.deleted, &workload.updated, &workload.multixact, &workload.locked,
+                                 &workload.share_locked};
     uint32_t *const shares[] = {&workload.aborted,     &workload.savepoints, &workload.hinted,
                                 &workload.all_visible, &workload.frozen,     &workload.ended_later};
 
-    for (size_t i = 0; i < COUNT_OF(fates); i++)
-        *fates[i] = maybe(rng, PERCENT(20));
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        *actions[i] = maybe(rng, PERCENT(20));
     for (size_t i = 0; i < COUNT_OF(shares); i++)
         *shares[i] = maybe(rng, SHARE_ALL);
     workload.pages = 1 + rng_below(rng, 6);
@@ -326,16 +342,116 @@ UNIT_TEST(pages_show_what_the_transactions_did)
     }
 }
 
+/* Few enough transactions that the table cannot outgrow its pages, even if it reuses nothing. */
+static struct workload random_traffic(struct rng *rng)
+{
+    struct workload workload = random_workload(rng);
+    uint32_t *const statements[] = {&workload.inserting, &workload.deleting, &workload.locking};
+
+    workload.deleted = workload.updated = workload.multixact = workload.locked = workload.share_locked = 0;
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        *statements[i] = maybe(rng, i == 2 ? PERCENT(70) : PERCENT(15));
+    workload.pages = 64;
+    workload.transactions_per_page = 1 + rng_below(rng, 4);
+    workload.loaded = maybe(rng, PERCENT(5));
+    workload.row_bytes = TUPLE_MIN_BYTES + maybe(rng, 60);
+    workload.widest_row_bytes = rng_chance(rng, PERCENT(30)) ? 0 : workload.row_bytes + maybe(rng, 100);
+    workload.fillfactor = SHARE_ALL - maybe(rng, PERCENT(30));
+    workload.overlapping = maybe(rng, SHARE_ALL);
+    workload.indexed = maybe(rng, SHARE_ALL);
+    workload.row_spacing = 1 + maybe(rng, 3);
+    workload.vacuums = maybe(rng, 20);
+    workload.load_frozen = rng_chance(rng, PERCENT(50));
+    workload.oldest_first = rng_chance(rng, PERCENT(20));
+    return workload;
+}
+
+UNIT_TEST(pages_show_what_the_traffic_did)
+{
+    struct rng rng = {2};
+
+    for (uint64_t seed = 0; seed < 600; seed++) {
+        const struct workload workload = random_traffic(&rng);
+
+        check_against_record(&workload, seed);
+    }
+}
+
+static struct workload updates_of_one_page(uint32_t transactions)
+{
+    struct workload workload = workload_defaults();
+
+    workload.pages = 4;
+    workload.loaded = PERCENT(25);
+    workload.fillfactor = PERCENT(80);
+    workload.transactions_per_page = transactions / 4;
+    return workload;
+}
+
+UNIT_TEST(updates_reuse_space_unless_a_transaction_holds_it)
+{
+    struct workload workload = updates_of_one_page(400);
+    const unsigned rows = 148; /* 80% of a page */
+    struct counts counts = count(workload);
+
+    assert_int_equal(counts.pages, 1);
+    assert_int_equal(counts.visible, rows);
+    assert_in_range(counts.redirects, rows * 3 / 4, rows);
+    assert_int_equal(counts.dead_lines, 0);
+
+    workload.indexed = SHARE_ALL;
+    counts = count(workload);
+    assert_int_equal(counts.visible, rows);
+    assert_int_equal(counts.redirects, 0);
+    assert_true(counts.dead_lines > 100);
+    workload.all_visible = SHARE_ALL;
+    counts = count(workload);
+    assert_int_equal(counts.dead_lines, 0);
+    assert_int_equal(counts.flagged_pages, counts.pages);
+
+    workload.running = 1;
+    counts = count(workload);
+    assert_int_equal(counts.visible, rows);
+    assert_int_equal(counts.tuples, rows + 400);
+}
+
+UNIT_TEST(traffic_that_outgrows_the_table_is_refused)
+{
+    struct workload workload = updates_of_one_page(4000);
+    struct dataset dataset;
+    struct error err;
+
+    workload.running = 1;
+    assert_false(workload_play(&dataset, &workload, 1, &err));
+    assert_int_equal(err.kind, ERROR_INPUT);
+    assert_non_null(strstr(err.message, "outgrew its 4 pages"));
+}
+
+UNIT_TEST(the_widest_rows_each_get_a_page)
+{
+    struct workload workload = updates_of_one_page(4);
+
+    workload.pages = 8;
+    workload.row_bytes = WORKLOAD_ROW_BYTES_MAX;
+    workload.loaded = 0;
+    workload.inserting = SHARE_ALL;
+    const struct counts counts = count(workload);
+
+    assert_int_equal(counts.pages, 8);
+    assert_int_equal(counts.visible, 8);
+}
+
 static uint64_t fingerprint_of(struct workload workload, uint64_t seed)
 {
-    struct dataset dataset = play(workload, seed);
+    struct dataset dataset = simulate(workload, seed);
     const uint64_t sum = dataset_fingerprint(&dataset);
 
     dataset_free(&dataset);
     return sum;
 }
 
-/* Results are compared by their inputs' fingerprints, so changing these parts new results from old ones. */
+/* Results are compared by their inputs' fingerprints, so new results cannot be compared with old ones if
+ * these change. */
 UNIT_TEST(a_seed_gives_the_same_bytes_on_every_host)
 {
     static const struct {
@@ -346,7 +462,9 @@ UNIT_TEST(a_seed_gives_the_same_bytes_on_every_host)
         {"frozen", 0x845f19758b58e1d8u},       {"long-transaction", 0xa0599eb7d79eefa0u},
         {"many-writers", 0x75b4a2d33983308au}, {"oltp", 0x95abc930782f2a7du},
         {"standby", 0xc31a927cb5b75f48u},      {"subxid-overflow", 0x3c66b9f8a29b8ecau},
-        {"wraparound", 0x3838f7494b7f220cu},
+        {"wraparound", 0x3838f7494b7f220cu},   {"accounts", 0xfbe4ceba634ae2e3u},
+        {"order-lines", 0xa7ae0fb5a3e569dbu},  {"queue", 0xa75631b89a513dc5u},
+        {"fk-parent", 0x6ac42b51db2a7f4eu},    {"standby-vacuumed", 0xe1f96c9679732d29u},
     };
 
     for (size_t i = 0; i < COUNT_OF(known); i++)
@@ -378,6 +496,10 @@ int main(void)
         cmocka_unit_test(an_overflowed_window_has_sub_xids_of_running_and_ended_parents),
         cmocka_unit_test(history_has_a_status_for_every_xid),
         cmocka_unit_test(pages_show_what_the_transactions_did),
+        cmocka_unit_test(pages_show_what_the_traffic_did),
+        cmocka_unit_test(updates_reuse_space_unless_a_transaction_holds_it),
+        cmocka_unit_test(traffic_that_outgrows_the_table_is_refused),
+        cmocka_unit_test(the_widest_rows_each_get_a_page),
         cmocka_unit_test(a_seed_gives_the_same_bytes_on_every_host),
         cmocka_unit_test(too_many_xids_are_refused),
     };

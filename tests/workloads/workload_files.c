@@ -5,6 +5,7 @@
 #include "workloads/source.h"
 #include "workloads/workload_file.h"
 
+#define TRAFFIC "transactions_per_page = 1\n"
 #define TEN "0123456789"
 #define HUNDRED TEN TEN TEN TEN TEN TEN TEN TEN TEN TEN
 
@@ -73,6 +74,19 @@ UNIT_TEST(a_refusal_gives_the_line_and_what_is_allowed)
         {"history = 1G\nwindow = 1G", "line 1: history, the window"},
         {"overflowed = yes", "line 1: overflowed needs"},
         {"frozen = 50%", "line 1: frozen is a share"},
+        {"pages = 1\nwidest_row_bytes = 99", "line 2: widest_row_bytes needs traffic"},
+        {"fillfactor = 90%", "line 1: fillfactor needs traffic"},
+        {"oldest_first = yes", "line 1: oldest_first needs traffic"},
+        {"loaded = 0%", "line 1: loaded needs traffic"},
+        {TRAFFIC "deleted = 1%", "line 2: deleted is only for a table without traffic"},
+        {TRAFFIC "share_locked = 1%", "line 2: share_locked is only for"},
+        {TRAFFIC "row_bytes = 99\nwidest_row_bytes = 98", "line 3: widest_row_bytes is 98, less than"},
+        {TRAFFIC "fillfactor = 0%", "line 2: fillfactor is too low"},
+        {TRAFFIC "fillfactor = 90", "with the % sign"},
+        {TRAFFIC "deleting = 60%\nlocking = 41%", "line 2: inserting, deleting and locking add up to 101%"},
+        {TRAFFIC "overlapping = 1%", "line 2: overlapping is a share of the lockers"},
+        {TRAFFIC "oldest_first = yes\nrow_spacing = 2", "line 3: row_spacing must be 1"},
+        {TRAFFIC "rows_per_transaction = 4294967295\npages = 8M", "make too much traffic"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
