@@ -10,9 +10,8 @@
 #include "page/host.h"
 #include "page/kernel.h"
 #include "workloads/capture/verify.h"
+#include "workloads/ctid_printer.h"
 #include "workloads/snapshot_text.h"
-
-#define OUTPUT_BYTES (1u << 16)
 
 struct visible_options {
     char *kernel;
@@ -20,33 +19,16 @@ struct visible_options {
     char *why;
 };
 
-/* Part of a ctid, padded so that it is copied with one move. */
-struct piece {
-    char text[15];
-    uint8_t length;
-};
-
 struct lister {
     const struct capture *capture;
     const struct page_kernel *kernel;
     struct scan scan;
-    struct piece endings[PAGE_LINES_MAX + 1]; /* by line number */
-    size_t used;
-    char output[OUTPUT_BYTES + (PAGE_LINES_MAX + 1) * 2 * sizeof(struct piece)];
+    struct ctid_printer printer;
 };
 
-static inline char *put(char *at, const struct piece *piece)
+static bool write_failed(struct error *err)
 {
-    return (char *)memcpy(at, piece, sizeof *piece) + piece->length;
-}
-
-static bool flush(struct lister *lister, struct error *err)
-{
-    const size_t used = lister->used;
-
-    lister->used = 0;
-    return fwrite(lister->output, 1, used, stdout) == used ||
-           error_set(err, ERROR_FAILED, "cannot write to standard output: %s", strerror(errno));
+    return error_set(err, ERROR_FAILED, "cannot write to standard output: %s", strerror(errno));
 }
 
 static int scan_page(void *context, uint8_t *page, uint16_t *lines, struct fault *fault)
@@ -71,26 +53,17 @@ static bool print_page(void *context, uint32_t block, uint8_t *page, struct erro
     uint16_t lines[PAGE_LINES_ROOM];
     struct fault fault = {0};
     const int count = scan_page(lister, page, lines, &fault);
-    char *at = lister->output + lister->used;
-    struct piece start = {0};
 
     if (count < 0)
         return capture_fault(lister->capture, block, &fault, err);
-    start.length = (uint8_t)snprintf(start.text, sizeof start.text, "(%u,", block);
-    for (int i = 0; i < count; i++)
-        at = put(put(at, &start), &lister->endings[lines[i]]);
-    lister->used = (size_t)(at - lister->output);
-    return lister->used < OUTPUT_BYTES || flush(lister, err);
+    return ctid_printer_add(&lister->printer, block, lines, (size_t)count) || write_failed(err);
 }
 
 static bool print_rows(struct lister *lister, struct error *err)
 {
-    for (unsigned line = 1; line <= PAGE_LINES_MAX; line++) {
-        struct piece *ending = &lister->endings[line];
-
-        ending->length = (uint8_t)snprintf(ending->text, sizeof ending->text, "%u)\n", line);
-    }
-    return capture_each_page(lister->capture, print_page, lister, err) && flush(lister, err);
+    ctid_printer_start(&lister->printer, stdout);
+    return capture_each_page(lister->capture, print_page, lister, err) &&
+           (ctid_printer_flush(&lister->printer) || write_failed(err));
 }
 
 /*
