@@ -1,8 +1,9 @@
 #include "postgres/server.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
+#include "common/number.h"
 #include "workloads/capture/reader.h"
 
 static bool fail_with(enum error_kind kind, const char *message, struct error *err)
@@ -25,7 +26,7 @@ static bool blames_input(const char *state)
     return false;
 }
 
-static bool succeeded(const PGconn *server, const PGresult *result, struct error *err)
+bool server_succeeded(const PGconn *server, const PGresult *result, struct error *err)
 {
     const ExecStatusType status = PQresultStatus(result);
 
@@ -39,10 +40,14 @@ static bool succeeded(const PGconn *server, const PGresult *result, struct error
                      PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
 }
 
-PGconn *server_connect(const char *conninfo, struct error *err)
+PGconn *server_connect_to(const struct server_address *address, struct error *err)
 {
-    const char *const keys[] = {"fallback_application_name", "dbname", NULL};
-    PGconn *server = PQconnectdbParams(keys, PARAMETERS("visbench", conninfo), true);
+    /* tcp_user_timeout keeps a request to a server that has vanished, or its cancellation, from hanging. */
+    const char *const keys[] = {
+        "fallback_application_name", "tcp_user_timeout", "host", "port", "user", "dbname", NULL};
+    const char *const values[] = {"visbench",    "10000",           address->host, address->port,
+                                  address->user, address->conninfo, NULL};
+    PGconn *server = PQconnectdbParams(keys, values, true);
 
     if (PQstatus(server) != CONNECTION_OK)
         fail_with(ERROR_INPUT, PQerrorMessage(server), err);
@@ -58,7 +63,7 @@ PGconn *server_connect(const char *conninfo, struct error *err)
 bool server_run(PGconn *server, const char *sql, struct error *err)
 {
     PGresult *result = PQexec(server, sql);
-    const bool done = succeeded(server, result, err);
+    const bool done = server_succeeded(server, result, err);
 
     PQclear(result);
     return done;
@@ -78,7 +83,7 @@ PGresult *server_query(PGconn *server, const char *sql, const char *const *param
     PGresult *result =
         PQexecParams(server, sql, count_parameters(parameters), NULL, parameters, NULL, NULL, 0);
 
-    if (succeeded(server, result, err))
+    if (server_succeeded(server, result, err))
         return result;
     PQclear(result);
     return NULL;
@@ -99,7 +104,7 @@ bool server_receive(PGconn *server, server_row_fn *take, void *context, struct e
     bool going = true;
 
     for (PGresult *row; going && (row = PQgetResult(server)) != NULL; PQclear(row)) {
-        going = succeeded(server, row, err);
+        going = server_succeeded(server, row, err);
         if (going && PQntuples(row) == 1)
             going = take(context, PQgetisnull(row, 0, 0) ? NULL : (const uint8_t *)PQgetvalue(row, 0, 0),
                          (size_t)PQgetlength(row, 0, 0), err);
@@ -107,7 +112,17 @@ bool server_receive(PGconn *server, server_row_fn *take, void *context, struct e
     return going;
 }
 
-uint64_t result_number(const PGresult *result, int column)
+int64_t field_number(const PGresult *result, int row, int column)
 {
-    return strtoull(PQgetvalue(result, 0, column), NULL, 10);
+    uint64_t number;
+
+    return number_parse(PQgetvalue(result, row, column), 0, INT64_MAX, &number) ? (int64_t)number : -1;
+}
+
+struct number_text number_text(uint64_t number)
+{
+    struct number_text printed;
+
+    snprintf(printed.text, sizeof printed.text, "%" PRIu64, number);
+    return printed;
 }

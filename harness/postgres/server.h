@@ -8,13 +8,29 @@
 /* The text values of a query's $1, $2... */
 #define PARAMETERS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* conninfo is as for psql -d; NULL leaves it all to the environment. Refuses an unsupported version. */
-PGconn *server_connect(const char *conninfo, struct error *err);
+/* As psql's -d, -h, -p and -U: a connection string overrides the others, and NULL leaves it to libpq. */
+struct server_address {
+    const char *conninfo;
+    const char *host;
+    const char *port;
+    const char *user;
+};
+
+/* Refuses an unsupported version. NULL on failure. */
+PGconn *server_connect_to(const struct server_address *address, struct error *err);
+
+static inline PGconn *server_connect(const char *conninfo, struct error *err)
+{
+    return server_connect_to(&(struct server_address){.conninfo = conninfo}, err);
+}
 
 static inline int server_major(const PGconn *server)
 {
     return PQserverVersion(server) / 10000;
 }
+
+/* Whether a result is a success. If not, sets the error. */
+bool server_succeeded(const PGconn *server, const PGresult *result, struct error *err);
 
 /* Runs statements that take no parameters, and drops their results. */
 bool server_run(PGconn *server, const char *sql, struct error *err);
@@ -37,5 +53,18 @@ static inline bool server_stream(PGconn *server, const char *sql, const char *co
     return server_send(server, sql, parameters, err) && server_receive(server, take, context, err);
 }
 
-/* A column of the first row, as a number; 0 for null. */
-uint64_t result_number(const PGresult *result, int column);
+/* A field as a whole number; -1 if it is null or negative. */
+int64_t field_number(const PGresult *result, int row, int column);
+
+/* False for null. */
+static inline bool field_is_true(const PGresult *result, int row, int column)
+{
+    return PQgetvalue(result, row, column)[0] == 't';
+}
+
+/* A number as the text of a query's parameter. */
+struct number_text {
+    char text[24];
+};
+
+struct number_text number_text(uint64_t number);

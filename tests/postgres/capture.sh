@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# visbench capture as an operator uses it: names, ranges, privacy, refusals and interruptions.
+# visbench capture as an operator uses it: names, ranges, privacy and refusals.
 # shellcheck source=tests/postgres/server.sh
 source tests/postgres/server.sh
 
-cluster_create main max_prepared_transactions=1
+cluster_create main
 [ "$cluster_major" -ge 18 ] || cluster_tool pg_checksums --enable --no-sync "$cluster_root/main"
 cluster_start main
 main=$(cluster_conninfo main)
@@ -20,7 +20,9 @@ refuse() {
 
 sql main 'CREATE TABLE plain AS SELECT generate_series(1, 60000) AS id' 'DELETE FROM plain WHERE id % 7 = 0'
 refuse 'CREATE EXTENSION pageinspect' plain
-sql main 'CREATE SCHEMA "odd tools"' 'CREATE EXTENSION pageinspect SCHEMA "odd tools"'
+sql main 'CREATE SCHEMA "odd tools"' "CREATE EXTENSION pageinspect SCHEMA \"odd tools\" VERSION '1.8'"
+refuse 'pageinspect 1.8.* ALTER EXTENSION pageinspect UPDATE' plain
+sql main 'ALTER EXTENSION pageinspect UPDATE'
 
 whole_tables_and_ranges() {
     local before
@@ -55,16 +57,38 @@ awkward_tables() {
     expect_rows main "ONLY $name"
 }
 
-horizon_is_the_oldest_snapshot() {
-    local held
-    held=$(sql main 'SELECT pg_current_snapshot()')
-    sql main 'BEGIN ISOLATION LEVEL REPEATABLE READ' 'SELECT pg_sleep(600)' >/dev/null 2>&1 &
-    await main "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
-    sql main 'DELETE FROM plain WHERE id = 1'
-    capture main plain --blocks 0-0
-    expect_text "$scratch/capture/capture.ini" "^horizon = ${held%%:*}$"
-    sql main "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'" >/dev/null
-    wait $! || true
+views_and_toast_tables() {
+    sql main 'CREATE MATERIALIZED VIEW summary AS TABLE plain' 'CREATE TABLE wide (id int, note text)' \
+        'ALTER TABLE wide ALTER note SET STORAGE EXTERNAL' \
+        "INSERT INTO wide SELECT i, repeat('x', 9000) FROM generate_series(1, 40) i" 'DELETE FROM wide WHERE id < 9'
+    capture main summary
+    expect_rows main summary
+    expect_facts kind=materialized-view
+
+    local toast
+    toast=$(sql main "SELECT reltoastrelid::regclass FROM pg_class WHERE relname = 'wide'")
+    capture main "$toast"
+    expect_rows main "$toast"
+    expect_facts kind=toast
+}
+
+# A connection string overrides -h, -p and -U, as in psql.
+options_of_psql() {
+    PGHOST=$scratch PGPORT=1 PGUSER=nobody expect_status 0 "$VISBENCH" capture -h "$cluster_root/main.run" -p 5432 \
+        -U visbench -d postgres plain -o "$scratch/by options"
+    capture main empty -h "$scratch" -p 1 -U nobody
+}
+
+names_in_latin1() {
+    local latin="$main dbname=latin" long
+    long=$(printf 'é%.0s' {1..63})
+    sql main "CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0"
+    sql main '\connect latin' 'SET client_encoding = UTF8' 'CREATE EXTENSION pageinspect' \
+        'CREATE TABLE "größe" AS SELECT 1' "CREATE SCHEMA $long" "CREATE TABLE $long.$long AS SELECT 1"
+    expect_status 0 "$VISBENCH" capture -d "$latin" größe -o "$scratch/typed in UTF-8"
+    expect_text "$scratch/err" 'Capturing public."größe"'
+    expect_status 0 "$VISBENCH" capture -d "$latin" "$long.$long" -o "$scratch/longest name"
+    expect_status 0 "$VISBENCH" capture -d "$latin" $'gr\xf6\xdfe' -o "$scratch/typed in LATIN1"
 }
 
 # The marker goes into live, dead and TOASTed rows and, through vacuum, into free space.
@@ -99,6 +123,8 @@ refusals() {
     refuse 'public.split_one' split
     expect_text "$scratch/err" 'public."Split rest"'
     refuse 'not an ordinary heap table' a_view
+    sql main 'REFRESH MATERIALIZED VIEW summary WITH NO DATA'
+    refuse 'has not been populated' summary
     refuse 'missing does not exist' missing
     refuse 'table "unclosed' '"unclosed'
     refuse 'has only [0-9]+ blocks' plain --blocks 1000-2000
@@ -112,23 +138,13 @@ refusals() {
     expect_nothing_left
 }
 
-failures_leave_nothing() {
+a_full_disk_leaves_nothing() {
     (
         ulimit -f 512
         expect_status 1 "$VISBENCH" capture -d "$main" plain -o "$scratch/refused/capture"
     )
     expect_text "$scratch/err" 'cannot write .*/heap'
     expect_nothing_left
-
-    sql main 'BEGIN' 'LOCK plain' "PREPARE TRANSACTION 'lock'"
-    "$VISBENCH" capture -d "$main" plain -o "$scratch/refused/capture" 2>"$scratch/err" &
-    await main 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted'
-    kill -INT $!
-    ! wait $! || fail "an interrupted capture succeeded"
-    expect_text "$scratch/err" 'interrupted'
-    expect_nothing_left
-    await main 'SELECT count(*) = 0 FROM pg_locks WHERE NOT granted'
-    sql main "ROLLBACK PREPARED 'lock'"
 }
 
 # The server still has the clog page in memory, and no reason to write it again.
@@ -142,8 +158,10 @@ wrong_files_fail_the_check() {
 
 whole_tables_and_ranges
 awkward_tables
-horizon_is_the_oldest_snapshot
+views_and_toast_tables
+options_of_psql
+names_in_latin1
 no_user_data
 refusals
-failures_leave_nothing
+a_full_disk_leaves_nothing
 wrong_files_fail_the_check

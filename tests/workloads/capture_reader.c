@@ -73,7 +73,7 @@ static struct capture open_capture(const char *path)
     return capture;
 }
 
-UNIT_TEST(clog_is_the_shortest_arc_with_gaps_that_read_as_zero)
+UNIT_TEST(clog_is_the_shortest_range_with_gaps_that_read_as_zero)
 {
     write_committed("pg_xact/0FFE", SLRU_PAGE_BYTES + 100);
     write_committed("pg_xact/0001", 2 * SLRU_PAGE_BYTES);
@@ -237,7 +237,7 @@ UNIT_TEST(loaded_pages_keep_the_files_hints)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(clog_is_the_shortest_arc_with_gaps_that_read_as_zero, make_capture,
+        cmocka_unit_test_setup_teardown(clog_is_the_shortest_range_with_gaps_that_read_as_zero, make_capture,
                                         remove_capture),
         cmocka_unit_test_setup_teardown(clog_without_gaps_needs_no_page_table, make_capture, remove_capture),
         cmocka_unit_test_setup_teardown(capture_ini_gives_the_counters, make_capture, remove_capture),

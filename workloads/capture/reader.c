@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/number.h"
 #include "workloads/capture/segments.h"
 #include "workloads/settings.h"
 #include "workloads/snapshot_file.h"
@@ -22,13 +23,11 @@ typedef bool text_parse_fn(struct capture *capture, const char *text, size_t len
 static bool parse_version(struct capture *capture, const char *text, size_t length, struct error *err)
 {
     const size_t mark = strlen(BYTE_ORDER_MARK);
-    char *end;
+    uint64_t major;
 
     if (length >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0)
         text += mark;
-    const unsigned long major = strtoul(text, &end, 10);
-
-    if (major < CAPTURE_OLDEST_SERVER || major > CAPTURE_NEWEST_SERVER || end[strspn(end, " \t\r\n")] != '\0')
+    if (!number_parse(text, CAPTURE_OLDEST_SERVER, CAPTURE_NEWEST_SERVER, &major))
         return error_set(err, ERROR_INPUT, "unknown version \"%.*s\"; PostgreSQL %d to %d are supported",
                          (int)strcspn(text, "\r\n"), text, CAPTURE_OLDEST_SERVER, CAPTURE_NEWEST_SERVER);
     capture->server_major = (unsigned)major;

@@ -14,42 +14,39 @@
 
 /* The segment files of one directory. */
 struct listing {
-    struct path directory;
+    enum log_kind log;
     bool *present; /* by segment number */
     uint32_t limit;
     uint32_t count;
     uint32_t end; /* one past the highest number present */
 };
 
-struct segment_name {
-    char text[sizeof "FFFFFFFF"];
-};
-
-static struct segment_name segment_name(uint32_t number)
+struct segment_path segment_path(enum log_kind log, uint32_t number)
 {
-    struct segment_name name;
+    struct segment_path path;
 
-    snprintf(name.text, sizeof name.text, "%04X", number);
-    return name;
+    snprintf(path.text, sizeof path.text, "%s/%04X", log_layouts[log].directory, number);
+    return path;
 }
 
-static bool list_segments(struct listing *listing, struct capture *capture, const char *name,
-                          uint32_t ids_per_page, struct error *err)
+static bool list_segments(struct listing *listing, struct capture *capture, enum log_kind log,
+                          struct error *err)
 {
-    *listing = (struct listing){.directory = path_join(capture->directory, name),
-                                .limit = UINT32_MAX / ids_per_page / SLRU_PAGES_PER_SEGMENT + 1};
+    const struct path path = path_join(capture->directory, log_layouts[log].directory);
+
+    *listing = (struct listing){.log = log, .limit = log_segment_of(log, UINT32_MAX) + 1};
     listing->present = dataset_reserve(&capture->dataset, listing->limit, err);
     if (listing->present == NULL)
         return false;
-    DIR *directory = opendir(listing->directory.text);
+    DIR *directory = opendir(path.text);
 
     if (directory == NULL)
-        return errno == ENOENT ||
-               error_set(err, ERROR_INPUT, "%s: %s", listing->directory.text, strerror(errno));
+        return errno == ENOENT || error_set(err, ERROR_INPUT, "%s: %s", path.text, strerror(errno));
     for (const struct dirent *entry; (entry = readdir(directory)) != NULL;) {
         const unsigned long number = strtoul(entry->d_name, NULL, 16);
+        const struct segment_path proper = segment_path(log, (uint32_t)number);
 
-        if (number < listing->limit && strcmp(entry->d_name, segment_name((uint32_t)number).text) == 0) {
+        if (number < listing->limit && strcmp(entry->d_name, strrchr(proper.text, '/') + 1) == 0) {
             listing->present[number] = true;
             listing->count++;
             listing->end = (uint32_t)max_u64(listing->end, number + 1);
@@ -79,7 +76,7 @@ static bool map_file(int file, uint64_t size, uint8_t *at, struct error *err)
 static bool map_segment(struct capture *capture, const struct listing *listing, uint32_t number, uint8_t *at,
                         struct slru_segment *segment, struct error *err)
 {
-    const struct path path = path_join(listing->directory.text, segment_name(number).text);
+    const struct path path = path_join(capture->directory, segment_path(listing->log, number).text);
     uint64_t size = 0;
     const int file = file_open(path.text, &size, err);
     const bool mapped = file >= 0 && map_file(file, size, at, err);
@@ -91,12 +88,11 @@ static bool map_segment(struct capture *capture, const struct listing *listing, 
     return mapped || error_locate(err, "%s", path.text);
 }
 
-static bool map_slru(struct capture *capture, struct slru *slru, const char *name, uint32_t ids_per_page,
-                     struct error *err)
+static bool map_slru(struct capture *capture, struct slru *slru, enum log_kind log, struct error *err)
 {
     struct listing listing;
 
-    if (!list_segments(&listing, capture, name, ids_per_page, err))
+    if (!list_segments(&listing, capture, log, err))
         return false;
     struct slru_segment *segments = dataset_reserve(&capture->dataset, listing.end * sizeof *segments, err);
     uint8_t *at = dataset_reserve(&capture->dataset, (uint64_t)listing.count * SLRU_SEGMENT_BYTES, err);
@@ -114,41 +110,42 @@ static bool map_slru(struct capture *capture, struct slru *slru, const char *nam
     return true;
 }
 
-struct arc {
+struct segment_range {
     uint32_t first;
     uint32_t length;
 };
 
-/* The shortest stretch of the ring with every segment in it is all but the widest gap. */
-static struct arc covering_arc(const struct listing *listing)
+/* The shortest range that has every segment. Numbers wrap around, so it is everything but the widest gap. */
+static struct segment_range covering_range(const struct listing *listing)
 {
-    struct arc arc = {0, 0};
+    struct segment_range range = {0, 0};
     uint32_t gap = CLOG_SEGMENTS - listing->end;
 
     for (uint32_t number = 0; number < listing->end; number++) {
-        if (listing->present[number] && (arc.length == 0 || CLOG_SEGMENTS - gap < arc.length))
-            arc = (struct arc){number, CLOG_SEGMENTS - gap};
+        if (listing->present[number] && (range.length == 0 || CLOG_SEGMENTS - gap < range.length))
+            range = (struct segment_range){number, CLOG_SEGMENTS - gap};
         gap = listing->present[number] ? 0 : gap + 1;
     }
-    return arc;
+    return range;
 }
 
 static bool map_clog(struct capture *capture, struct clog *clog, struct error *err)
 {
     struct listing listing;
 
-    if (!list_segments(&listing, capture, "pg_xact", CLOG_XIDS_PER_PAGE, err))
+    if (!list_segments(&listing, capture, LOG_CLOG, err))
         return false;
-    const struct arc arc = covering_arc(&listing);
-    uint8_t *bits = dataset_reserve(&capture->dataset, (uint64_t)arc.length * SLRU_SEGMENT_BYTES, err);
-    bool *has_page = dataset_reserve(&capture->dataset, arc.length * SLRU_PAGES_PER_SEGMENT, err);
+    const struct segment_range range = covering_range(&listing);
+    uint8_t *bits = dataset_reserve(&capture->dataset, (uint64_t)range.length * SLRU_SEGMENT_BYTES, err);
+    bool *has_page = dataset_reserve(&capture->dataset, range.length * SLRU_PAGES_PER_SEGMENT, err);
     uint32_t held = 0;
 
     if (bits == NULL || has_page == NULL)
         return false;
-    *clog = (struct clog){.bits = bits, .first_xid = arc.first * SLRU_PAGES_PER_SEGMENT * CLOG_XIDS_PER_PAGE};
-    for (uint32_t i = 0; i < arc.length; i++) {
-        const uint32_t number = (arc.first + i) % CLOG_SEGMENTS;
+    *clog =
+        (struct clog){.bits = bits, .first_xid = range.first * SLRU_PAGES_PER_SEGMENT * CLOG_XIDS_PER_PAGE};
+    for (uint32_t i = 0; i < range.length; i++) {
+        const uint32_t number = (range.first + i) % CLOG_SEGMENTS;
         struct slru_segment segment;
 
         if (!listing.present[number])
@@ -168,8 +165,7 @@ bool capture_map_logs(struct capture *capture, struct error *err)
     struct xact_logs *logs = &capture->dataset.logs;
 
     logs->complete = true;
-    return map_clog(capture, &logs->clog, err) &&
-           map_slru(capture, &logs->subtrans, "pg_subtrans", SUBTRANS_XIDS_PER_PAGE, err) &&
-           map_slru(capture, &logs->multis.offsets, "pg_multixact/offsets", MULTI_OFFSETS_PER_PAGE, err) &&
-           map_slru(capture, &logs->multis.members, "pg_multixact/members", MULTI_MEMBERS_PER_PAGE, err);
+    return map_clog(capture, &logs->clog, err) && map_slru(capture, &logs->subtrans, LOG_SUBTRANS, err) &&
+           map_slru(capture, &logs->multis.offsets, LOG_MULTI_OFFSETS, err) &&
+           map_slru(capture, &logs->multis.members, LOG_MULTI_MEMBERS, err);
 }

@@ -1,130 +1,105 @@
 #include "postgres/capture/capture.h"
 
 #include <inttypes.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
+#include "common/interrupt.h"
 #include "mvcc/xid.h"
+#include "postgres/capture/checkpoint.h"
+#include "postgres/capture/describe.h"
 #include "postgres/capture/rows.h"
 #include "workloads/capture/reader.h"
 #include "workloads/snapshot_file.h"
 
-struct checkpoint {
-    uint64_t position;
-    uint32_t next_xid;
-    uint32_t oldest_xid;
-    uint32_t next_multi;
-    uint32_t next_multi_offset;
-};
-
 struct session {
     const struct capture_request *request;
     struct staging staging;
-    PGconn *server;
+    struct connection connection;
     struct table table;
-    struct row_source rows;
+    struct table_lock lock;
+    struct block_range range;
     struct snapshot snapshot;
+    struct capture_facts facts;
     uint32_t horizon;
     struct checkpoint checkpoint;
     struct segment_needs needs;
     uint64_t visible_rows;
 };
 
-static volatile sig_atomic_t interrupted;
 static volatile sig_atomic_t server_socket = -1;
 static PGcancel *volatile server_cancel;
 
-/* Makes whatever waits for the server fail at once, and the server stop its work. */
-static void on_interrupt(int signal_number)
+/*
+ * Stops the server's work, and makes whatever waits for it fail at once. In the other order, a pooler would
+ * no longer know whose work to cancel.
+ */
+static void on_interrupt(void)
 {
     char ignored[256];
 
-    (void)signal_number;
-    interrupted = true;
-    shutdown(server_socket, SHUT_RDWR);
     if (server_cancel != NULL)
         PQcancel(server_cancel, ignored, sizeof ignored);
+    shutdown(server_socket, SHUT_RDWR);
 }
 
-static void catch_interrupts(void)
+static bool is_utf8(const char *text)
 {
-    const struct sigaction action = {.sa_handler = on_interrupt};
+    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
-    /* These become failed writes, after which we can still clean up. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    if (utf8 == NULL)
+        return true;
+    const locale_t earlier = uselocale(utf8);
+    const bool valid = mbstowcs(NULL, text, 0) != (size_t)-1;
+
+    uselocale(earlier);
+    freelocale(utf8);
+    return valid;
 }
 
-static bool save_snapshot(void *context, const uint8_t *text, size_t size, struct error *err)
+/* Without a client_encoding, the server takes names to be in its own, while nearly every terminal uses UTF-8.
+ */
+static bool should_use_utf8(const PGconn *server, const char *table)
 {
-    struct session *session = context;
+    const char *ours = PQparameterStatus(server, "client_encoding");
+    const char *its = PQparameterStatus(server, "server_encoding");
 
-    if (!snapshot_file_parse(&session->snapshot, (const char *)text, size, err))
-        return error_locate(err, "the server's snapshot");
-    return staging_write(&session->staging, "snapshot", text, size, err);
+    return ours != NULL && its != NULL && strcmp(ours, its) == 0 && strcmp(its, "SQL_ASCII") != 0 &&
+           strcmp(its, "MULE_INTERNAL") != 0 && is_utf8(table);
 }
 
-static bool export_snapshot(struct session *session, struct error *err)
+static bool take_snapshot_and_lock(struct session *session, struct error *err)
 {
-    return server_stream(session->server,
-                         "SELECT pg_read_binary_file('pg_snapshots/' || pg_export_snapshot())", NULL,
-                         save_snapshot, session, err);
-}
+    session->lock = (struct table_lock){.connection = &session->connection, .table = &session->table};
 
-/* Everything that holds back vacuum in this database, our own snapshot included. */
-static bool find_horizon(struct session *session, struct error *err)
-{
-    PGresult *holders =
-        server_query(session->server,
-                     "SELECT unnest(ARRAY[backend_xid, backend_xmin]) FROM pg_stat_activity"
-                     "  WHERE (datname IS NULL OR datname = current_database() OR backend_type = 'walsender')"
-                     "  AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)"
-                     " UNION SELECT transaction FROM pg_prepared_xacts WHERE database = current_database()"
-                     " UNION SELECT xmin FROM pg_replication_slots",
-                     NULL, err);
+    PGresult *exported = lock_acquire(&session->lock, err);
 
-    if (holders == NULL)
+    if (exported == NULL)
         return false;
-    session->horizon = session->snapshot.xmin;
-    for (int i = 0; i < PQntuples(holders); i++) {
-        const uint32_t xid = (uint32_t)strtoul(PQgetvalue(holders, i, 0), NULL, 10);
+    const char *text = PQgetvalue(exported, 0, 0);
+    const bool saved = (snapshot_file_parse(&session->snapshot, text, strlen(text), err) ||
+                        error_locate(err, "the server's snapshot")) &&
+                       staging_write(&session->staging, "snapshot", text, strlen(text), err);
 
-        if (xid_is_normal(xid) && xid_precedes(xid, session->horizon))
-            session->horizon = xid;
-    }
-    PQclear(holders);
-    return true;
+    PQclear(exported);
+    return saved;
 }
 
-/* Blocks added after the snapshot hold nothing that it sees. */
+/* The table was measured after the snapshot was taken, so later blocks hold nothing that the snapshot sees.
+ */
 static bool choose_blocks(struct session *session, struct error *err)
 {
     const struct capture_request *request = session->request;
-    PGresult *size =
-        server_query(session->server, "SELECT pg_relation_size($1::oid), to_regclass($2) = $1::oid",
-                     PARAMETERS(session->table.oid, session->table.name), err);
+    const uint64_t blocks = (uint64_t)session->facts.table_blocks;
 
-    if (size == NULL)
-        return false;
-    const uint64_t blocks = result_number(size, 0) / PAGE_BYTES;
-    const bool same_table = PQgetvalue(size, 0, 1)[0] == 't';
-
-    PQclear(size);
-    if (!same_table)
-        return error_set(err, ERROR_FAILED, "%s was replaced while we waited for its lock; try again",
-                         session->table.name);
     if (request->first_block > 0 && request->first_block >= blocks)
         return error_set(err, ERROR_INPUT,
                          "--blocks starts at %" PRIu32 ", but %s has only %" PRIu64 " blocks",
                          request->first_block, session->table.name, blocks);
-    session->rows = (struct row_source){
-        .server = session->server,
-        .table = &session->table,
+    session->range = (struct block_range){
+        .lock = &session->lock,
         .staging = &session->staging,
         .first_block = request->first_block,
         .page_count = (uint32_t)(min_u64(blocks, request->last_block + UINT64_C(1)) - request->first_block),
@@ -132,105 +107,81 @@ static bool choose_blocks(struct session *session, struct error *err)
     return true;
 }
 
-static bool read_checkpoint(PGconn *server, struct checkpoint *checkpoint, struct error *err)
+/* All the work that needs the table's lock. */
+static bool copy_table(struct session *session, struct error *err)
 {
-    PGresult *control =
-        server_query(server,
-                     "SELECT checkpoint_lsn - '0/0', split_part(next_xid, ':', 2), oldest_xid,"
-                     " next_multixact_id, next_multi_offset FROM pg_control_checkpoint()",
-                     NULL, err);
+    PGconn *server = session->connection.server;
+    const bool scans = session->request->scans;
 
-    if (control == NULL)
-        return false;
-    *checkpoint = (struct checkpoint){
-        result_number(control, 0), (uint32_t)result_number(control, 1), (uint32_t)result_number(control, 2),
-        (uint32_t)result_number(control, 3), (uint32_t)result_number(control, 4)};
-    PQclear(control);
-    return true;
+    facts_clear(&session->facts);
+    session->facts.scanned = scans ? FLAG_YES : FLAG_NO;
+    return take_snapshot_and_lock(session, err) &&
+           describe_transactions(server, &session->table, &session->snapshot, &session->facts,
+                                 &session->horizon, err) &&
+           describe_table(server, &session->table, &session->facts, err) && choose_blocks(session, err) &&
+           rows_copy_pages(&session->range, &session->snapshot, &session->needs, err) &&
+           (!scans || rows_copy_visible(&session->range, &session->visible_rows, err)) &&
+           lock_release(&session->lock, err);
 }
 
-/*
- * The SLRU files are stale until a checkpoint. On a standby CHECKPOINT does nothing unless one of the
- * primary's has been replayed since the last, so there we wait, unless the snapshot is no newer than that.
- */
-static bool flush_logs(struct session *session, struct error *err)
+static bool write_description(const struct session *session, struct error *err)
 {
-    struct checkpoint *latest = &session->checkpoint;
-    const int patience = session->request->standby_wait_seconds;
-
-    if (!read_checkpoint(session->server, latest, err))
-        return false;
-    const uint64_t stale_position = latest->position;
-
-    for (int waited = 0;; waited++) {
-        if (!server_run(session->server, "CHECKPOINT", err) || !read_checkpoint(session->server, latest, err))
-            return false;
-        if (latest->position != stale_position || xid_at_or_after(latest->next_xid, session->snapshot.xmax))
-            return true;
-        if (waited == patience)
-            return error_set(err, ERROR_FAILED,
-                             "this standby's transaction logs are stale on disk until it has replayed a "
-                             "checkpoint; run CHECKPOINT on the primary while capture waits, or raise "
-                             "--standby-wait");
-        if (waited == 0)
-            fprintf(stderr, "Waiting up to %d s for this standby to replay a CHECKPOINT from its primary.\n",
-                    patience);
-        sleep(1);
-    }
-}
-
-static bool describe(struct session *session, struct error *err)
-{
-    /* age() gives the next XID without taking one, on a standby too. */
-    PGresult *next =
-        server_query(session->server, "SELECT (age('3'::xid) + 3::int8) & 4294967295", NULL, err);
     const struct checkpoint *checkpoint = &session->checkpoint;
+    FILE *ini = staging_create(&session->staging, "capture.ini", err);
     char version[16];
-    char ini[256];
 
-    if (next == NULL)
+    if (ini == NULL)
         return false;
-    snprintf(version, sizeof version, "%d\n", server_major(session->server));
-    snprintf(ini, sizeof ini,
-             "format_version = %d\nfirst_block = %" PRIu32 "\nnext_xid = %s\noldest_xid = %" PRIu32
-             "\nhorizon = %" PRIu32 "\nnext_multi = %" PRIu32 "\nnext_multi_offset = %" PRIu32 "\n",
-             CAPTURE_FORMAT_VERSION, session->rows.first_block, PQgetvalue(next, 0, 0),
-             checkpoint->oldest_xid, session->horizon, checkpoint->next_multi, checkpoint->next_multi_offset);
-    PQclear(next);
-    return staging_write(&session->staging, "PG_VERSION", version, strlen(version), err) &&
-           staging_write(&session->staging, "capture.ini", ini, strlen(ini), err);
+    fprintf(ini,
+            "format_version = %d\nfirst_block = %" PRIu32 "\nnext_xid = %" PRIu32 "\noldest_xid = %" PRIu32
+            "\nnext_multi = %" PRIu32 "\nnext_multi_offset = %" PRIu32 "\n",
+            CAPTURE_FORMAT_VERSION, session->range.first_block, checkpoint->next_xid_now,
+            checkpoint->oldest_xid, checkpoint->next_multi, checkpoint->next_multi_offset);
+    if (session->horizon != XID_INVALID)
+        fprintf(ini, "horizon = %" PRIu32 "\n", session->horizon);
+    facts_print(&session->facts, ini);
+    snprintf(version, sizeof version, "%d\n", server_major(session->connection.server));
+    return staging_close(&session->staging, "capture.ini", ini, true, err) &&
+           staging_write(&session->staging, "PG_VERSION", version, strlen(version), err);
 }
 
 static bool download(struct session *session, struct error *err)
 {
-    if (!table_find(session->server, session->request->table, &session->table, err))
+    const struct capture_request *request = session->request;
+    struct connection *connection = &session->connection;
+
+    if (!table_find(connection, request->table, &session->table, err))
         return false;
-    fprintf(stderr, "Capturing %s.\n" CAPTURE_COST "\n", session->table.name);
-    return table_lock(session->server, &session->table, err) && export_snapshot(session, err) &&
-           find_horizon(session, err) && choose_blocks(session, err) &&
-           rows_copy_pages(&session->rows, &session->snapshot, &session->needs, err) &&
-           flush_logs(session, err) && describe(session, err) &&
-           segments_copy(&session->needs, &session->snapshot, session->server, &session->staging, err) &&
-           rows_copy_visible(&session->rows, &session->visible_rows, err) &&
-           server_run(session->server, "ROLLBACK", err);
+    fprintf(stderr, "Capturing %s.\n" CAPTURE_COST "%s", session->table.name,
+            request->scans ? CAPTURE_SCAN_COST : "");
+    return copy_table(session, err) &&
+           checkpoint_flush_logs(connection, &session->table, request->standby_wait_seconds,
+                                 &session->checkpoint, err) &&
+           write_description(session, err) &&
+           segments_copy(&session->needs, &session->snapshot, connection, &session->staging, err);
 }
 
 static bool download_until_interrupted(struct session *session, struct error *err)
 {
-    PGcancel *cancel = PQgetCancel(session->server);
+    PGconn *server = session->connection.server;
+    PGcancel *cancel = PQgetCancel(server);
 
-    server_socket = PQsocket(session->server);
+    server_socket = PQsocket(server);
     server_cancel = cancel;
 
-    const bool done = !interrupted && download(session, err);
+    const bool done = !interrupt_pending() && download(session, err);
 
+    /* Closing the connection would do as well, but a pooler would then have to open another. */
+    if (PQtransactionStatus(server) == PQTRANS_INTRANS || PQtransactionStatus(server) == PQTRANS_INERROR)
+        PQclear(PQexec(server, "ROLLBACK"));
     server_socket = -1;
     server_cancel = NULL;
     PQfreeCancel(cancel);
     return done;
 }
 
-static bool check_own_work(const struct session *session, struct error *err)
+/* Without a scan, this shows only that the logs have every page that the tuples need. */
+static bool verify_copy(const struct session *session, struct error *err)
 {
     struct capture capture;
     bool agrees = capture_open(&capture, session->staging.path, err);
@@ -242,9 +193,8 @@ static bool check_own_work(const struct session *session, struct error *err)
     if (agrees)
         return true;
     err->kind = ERROR_FAILED;
-    return error_locate(err, "the copy does not give the server's answer, so it was removed; %s",
-                        session->table.on_standby ? "run CHECKPOINT on the primary and try again"
-                                                  : "try again");
+    return error_locate(err, "the copy %s, so it was removed; try again",
+                        session->request->scans ? "does not give the server's answer" : "is incomplete");
 }
 
 bool capture_table(const struct capture_request *request, struct capture_totals *totals, struct error *err)
@@ -254,22 +204,29 @@ bool capture_table(const struct capture_request *request, struct capture_totals 
     session = (struct session){.request = request};
     if (!staging_choose(&session.staging, request->directory, err))
         return false;
-    session.server = server_connect(request->conninfo, err);
-    if (session.server == NULL)
+    PGconn *server = server_connect_to(&request->address, err);
+
+    if (server == NULL)
         return false;
-    catch_interrupts();
+    session.connection =
+        (struct connection){.server = server, .uses_utf8 = should_use_utf8(server, request->table)};
+    interrupts_catch(on_interrupt);
+    /* Passing the limit on a file's size becomes a failed write, after which we can clean up. */
+    signal(SIGXFSZ, SIG_IGN);
 
     const bool staged = staging_begin(&session.staging, err);
     bool done = staged && download_until_interrupted(&session, err);
 
-    PQfinish(session.server);
+    PQfinish(server);
     snapshot_free(&session.snapshot);
-    done = done && check_own_work(&session, err) && !interrupted && staging_publish(&session.staging, err);
+    done =
+        done && verify_copy(&session, err) && !interrupt_pending() && staging_publish(&session.staging, err);
     if (done)
-        *totals = (struct capture_totals){session.rows.page_count, session.visible_rows};
+        *totals = (struct capture_totals){session.range.page_count, session.visible_rows};
     else if (staged)
         staging_discard(&session.staging);
-    if (!done && interrupted)
+    if (!done && interrupt_pending())
         error_format(err, ERROR_FAILED, "interrupted; nothing was saved");
+    interrupts_release();
     return done;
 }

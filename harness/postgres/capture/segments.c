@@ -1,7 +1,7 @@
 #include "postgres/capture/segments.h"
 
 #include "mvcc/xid.h"
-#include "workloads/capture/reader.h"
+#include "workloads/capture/segments.h"
 
 static void want(struct segment_needs *needs, enum log_kind log, uint32_t entry)
 {
@@ -58,12 +58,12 @@ void segments_note_page(struct segment_needs *needs, const struct reader *reader
         else
             note_xid(needs, reader, tuple_xmax(tuple), &gap);
     }
-    needs->unsure |= gap.kind != FAULT_NONE;
+    needs->may_need_more |= gap.kind != FAULT_NONE;
 }
 
 struct segment_copy {
     const struct staging *staging;
-    char name[40];
+    struct segment_path name;
     bool saved;
 };
 
@@ -76,12 +76,12 @@ static bool save_segment(void *context, const uint8_t *data, size_t size, struct
     if (size == 0)
         return true;
     copy->saved = true;
-    return staging_write(copy->staging, copy->name, data, size, err);
+    return staging_write(copy->staging, copy->name.text, data, size, err);
 }
 
 /* A segment that the server lacks is passed over: the final check shows whether it mattered. */
-static bool copy_wanted(struct segment_needs *needs, PGconn *server, const struct staging *staging,
-                        bool *got_any, struct error *err)
+static bool copy_wanted(struct segment_needs *needs, struct connection *connection,
+                        const struct staging *staging, bool *got_any, struct error *err)
 {
     struct segment_copy copy = {.staging = staging};
 
@@ -90,9 +90,10 @@ static bool copy_wanted(struct segment_needs *needs, PGconn *server, const struc
             if (!needs->wanted[log][number] || needs->asked[log][number])
                 continue;
             needs->asked[log][number] = true;
-            snprintf(copy.name, sizeof copy.name, "%s/%04X", log_layouts[log].directory, number);
-            if (!server_stream(server, "SELECT pg_read_binary_file($1, 0, 32 * 8192, true)",
-                               PARAMETERS(copy.name), save_segment, &copy, err))
+            copy.name = segment_path(log, number);
+            if (!server_stream(connection->server, "SELECT pg_read_binary_file($1, 0, 32 * 8192, true)",
+                               PARAMETERS(copy.name.text), save_segment, &copy, err) ||
+                !transaction_refresh(connection, err))
                 return false;
         }
     }
@@ -100,38 +101,40 @@ static bool copy_wanted(struct segment_needs *needs, PGconn *server, const struc
     return true;
 }
 
-struct second_look {
+struct heap_pass {
     struct segment_needs *needs;
     struct reader reader;
+    struct connection *connection;
 };
 
-static bool look_at_page(void *context, uint32_t block, uint8_t *page, struct error *err)
+static bool note_saved_page(void *context, uint32_t block, uint8_t *page, struct error *err)
 {
-    struct second_look *look = context;
+    const uint32_t pages_between_refreshes = 1024;
+    struct heap_pass *pass = context;
 
-    (void)block;
-    (void)err;
-    segments_note_page(look->needs, &look->reader, page);
-    return true;
+    segments_note_page(pass->needs, &pass->reader, page);
+    return (block + 1) % pages_between_refreshes != 0 || transaction_refresh(pass->connection, err);
 }
 
-static bool look_again(struct segment_needs *needs, const struct staging *staging, struct error *err)
+/* Goes over the saved pages with the segments copied so far, which may lead to others. */
+static bool note_saved_pages(struct segment_needs *needs, struct connection *connection,
+                             const struct staging *staging, struct error *err)
 {
     struct capture capture;
 
     if (!capture_open(&capture, staging->path, err))
         return false;
-    struct second_look look = {needs, dataset_reader(&capture.dataset)};
+    struct heap_pass pass = {needs, dataset_reader(&capture.dataset), connection};
 
-    needs->unsure = false;
-    const bool done = capture_each_page(&capture, look_at_page, &look, err);
+    needs->may_need_more = false;
+    const bool done = capture_each_page(&capture, note_saved_page, &pass, err);
 
     capture_close(&capture);
     return done;
 }
 
-bool segments_copy(struct segment_needs *needs, const struct snapshot *snapshot, PGconn *server,
-                   const struct staging *staging, struct error *err)
+bool segments_copy(struct segment_needs *needs, const struct snapshot *snapshot,
+                   struct connection *connection, const struct staging *staging, struct error *err)
 {
     if (!staging_make_directory(staging, "pg_multixact", err))
         return false;
@@ -144,11 +147,11 @@ bool segments_copy(struct segment_needs *needs, const struct snapshot *snapshot,
     for (;;) {
         bool got_any;
 
-        if (!copy_wanted(needs, server, staging, &got_any, err))
+        if (!copy_wanted(needs, connection, staging, &got_any, err))
             return false;
-        if (!got_any || !needs->unsure)
+        if (!got_any || !needs->may_need_more)
             return true;
-        if (!look_again(needs, staging, err))
+        if (!note_saved_pages(needs, connection, staging, err))
             return false;
     }
 }
