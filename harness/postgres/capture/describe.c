@@ -13,113 +13,17 @@ static enum fact_flag field_flag(const PGresult *result, int row, int column)
     return field_is_true(result, row, column) ? FLAG_YES : FLAG_NO;
 }
 
-#define BUFFERS(setting) "pg_size_bytes(current_setting('" setting "', true)) / 8192"
-
 static bool describe_server(PGconn *server, struct capture_facts *facts, struct error *err)
 {
-    /* The counts are in the order of enum log_kind. Before PostgreSQL 17 they are not settings. */
-    PGresult *settings = server_query(
-        server,
-        "SELECT coalesce(" BUFFERS("transaction_buffers") ", least(128, greatest(4, " BUFFERS(
-            "shared_buffers") " / 512))),"
-                              " coalesce(" BUFFERS(
-                                  "subtransaction_buffers") ", 32),"
-                                                            " coalesce(" BUFFERS(
-                                                                "multixact_offset_buffers") ", 8),"
-                                                                                            " coalesce"
-                                                                                            "(" BUFFERS(
-                                                                                                "multixact_"
-                                                                                                "member_"
-                                                                                                "buffers") ","
-                                                                                                           " "
-                                                                                                           "1"
-                                                                                                           "6"
-                                                                                                           ")"
-                                                                                                           ","
-                                                                                                           " "
-                                                                                                           "c"
-                                                                                                           "u"
-                                                                                                           "r"
-                                                                                                           "r"
-                                                                                                           "e"
-                                                                                                           "n"
-                                                                                                           "t"
-                                                                                                           "_"
-                                                                                                           "s"
-                                                                                                           "e"
-                                                                                                           "t"
-                                                                                                           "t"
-                                                                                                           "i"
-                                                                                                           "n"
-                                                                                                           "g"
-                                                                                                           "("
-                                                                                                           "'"
-                                                                                                           "d"
-                                                                                                           "a"
-                                                                                                           "t"
-                                                                                                           "a"
-                                                                                                           "_"
-                                                                                                           "c"
-                                                                                                           "h"
-                                                                                                           "e"
-                                                                                                           "c"
-                                                                                                           "k"
-                                                                                                           "s"
-                                                                                                           "u"
-                                                                                                           "m"
-                                                                                                           "s"
-                                                                                                           "'"
-                                                                                                           ")"
-                                                                                                           " "
-                                                                                                           "<"
-                                                                                                           ">"
-                                                                                                           " "
-                                                                                                           "'"
-                                                                                                           "o"
-                                                                                                           "f"
-                                                                                                           "f"
-                                                                                                           "'"
-                                                                                                           ","
-                                                                                                           " "
-                                                                                                           "c"
-                                                                                                           "u"
-                                                                                                           "r"
-                                                                                                           "r"
-                                                                                                           "e"
-                                                                                                           "n"
-                                                                                                           "t"
-                                                                                                           "_"
-                                                                                                           "s"
-                                                                                                           "e"
-                                                                                                           "t"
-                                                                                                           "t"
-                                                                                                           "i"
-                                                                                                           "n"
-                                                                                                           "g"
-                                                                                                           "("
-                                                                                                           "'"
-                                                                                                           "w"
-                                                                                                           "a"
-                                                                                                           "l"
-                                                                                                           "_"
-                                                                                                           "l"
-                                                                                                           "o"
-                                                                                                           "g"
-                                                                                                           "_"
-                                                                                                           "h"
-                                                                                                           "i"
-                                                                                                           "n"
-                                                                                                           "t"
-                                                                                                           "s"
-                                                                                                           "'"
-                                                                                                           ")"
-                                                                                                           ":"
-                                                                                                           ":"
-                                                                                                           "b"
-                                                                                                           "o"
-                                                                                                           "o"
-                                                                                                           "l",
-        NULL, err);
+    /* The buffers are in the order of enum log_kind. Before PostgreSQL 17 they are not settings. */
+    static const char sql[] =
+        "SELECT coalesce(pg_size_bytes(current_setting('transaction_buffers', true)) / 8192,"
+        "  least(128, greatest(4, pg_size_bytes(current_setting('shared_buffers')) / 8192 / 512))),"
+        " coalesce(pg_size_bytes(current_setting('subtransaction_buffers', true)) / 8192, 32),"
+        " coalesce(pg_size_bytes(current_setting('multixact_offset_buffers', true)) / 8192, 8),"
+        " coalesce(pg_size_bytes(current_setting('multixact_member_buffers', true)) / 8192, 16),"
+        " current_setting('data_checksums')::bool, current_setting('wal_log_hints')::bool";
+    PGresult *settings = server_query(server, sql, NULL, err);
 
     if (settings == NULL)
         return false;
@@ -131,30 +35,24 @@ static bool describe_server(PGconn *server, struct capture_facts *facts, struct 
     return true;
 }
 
-/* A table's option may be written as 1e6, for instance. least() passes over a null. */
-#define LOWER_OF_SETTING_AND_OPTION(name)                                                                    \
-    "least(current_setting('" name "')::int8, (SELECT option_value::float8::int8 FROM "                      \
-    "pg_options_to_table(options) WHERE option_name = '" name "'))"
-
 bool describe_table(PGconn *server, const struct table *table, struct capture_facts *facts, struct error *err)
 {
-    /* Autovacuum gives a TOAST table that has no options those of its owner. */
-    PGresult *row = server_query(
-        server,
+    /*
+     * A table's option may be written as 1e6, and least() passes over one that is not set. Autovacuum gives a
+     * TOAST table that has no options those of its owner.
+     */
+    static const char sql[] =
         "SELECT pg_relation_size(oid) / 8192, coalesce(pg_relation_size(nullif(reltoastrelid, 0)), 0) / 8192,"
-        " EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid), relfrozenxid, "
-        "relminmxid, " LOWER_OF_SETTING_AND_OPTION(
-            "autovacuum_freeze_max_age") ", " LOWER_OF_SETTING_AND_OPTION("autovacuum_multixact_freeze_max_"
-                                                                          "age") " FROM (SELECT) one LEFT "
-                                                                                 "JOIN pg_class c ON oid = "
-                                                                                 "$1::oid, "
-                                                                                 "coalesce(reloptions,"
-                                                                                 "  CASE relkind WHEN 't' "
-                                                                                 "THEN (SELECT reloptions "
-                                                                                 "FROM pg_class WHERE "
-                                                                                 "reltoastrelid = c.oid) "
-                                                                                 "END) options",
-        PARAMETERS(table->oid), err);
+        " EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid), relfrozenxid, relminmxid,"
+        " least(current_setting($2)::int8, (options ->> $2)::float8::int8),"
+        " least(current_setting($3)::int8, (options ->> $3)::float8::int8)"
+        " FROM (SELECT) one LEFT JOIN pg_class c ON oid = $1::oid, LATERAL"
+        "  (SELECT json_object_agg(option_name, option_value) AS options"
+        "   FROM pg_options_to_table(coalesce(reloptions, CASE relkind WHEN 't'"
+        "    THEN (SELECT reloptions FROM pg_class WHERE reltoastrelid = c.oid) END))) o";
+    PGresult *row = server_query(
+        server, sql,
+        PARAMETERS(table->oid, "autovacuum_freeze_max_age", "autovacuum_multixact_freeze_max_age"), err);
 
     if (row == NULL)
         return false;
