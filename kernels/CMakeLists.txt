@@ -7,6 +7,8 @@ else()
 endif()
 set(flags_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
 set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+# GCC would build each vector constant in a general register, again in every turn of a loop that is short of registers.
+list(APPEND flags_avx2 $<$<C_COMPILER_ID:GNU>:-mtune-ctrl=^inter_unit_moves_to_vec>)
 set(flags_sve -march=armv8.2-a+sve)
 
 # Scalar kernels must stay scalar, and no kernel's speed should hang on where the linker put it.
@@ -33,7 +35,7 @@ export_headers(base base)
 # The core is the rules and the kernels that `auto` uses. It is all that libvisibility and visscan link.
 file(GLOB core_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mvcc/*.c simd/*.c)
 list(APPEND core_sources
-  snapshot/auto.c snapshot/parts.c snapshot/window_map.c snapshot/sorted.c snapshot/binary.c snapshot/linear.vec.c
+  snapshot/auto.c snapshot/parts.c snapshot/commit_bound.c snapshot/window_map.c snapshot/sorted.c snapshot/binary.c snapshot/linear.vec.c
   snapshot/cuckoo.vec.c snapshot/bitmap.vec.c snapshot/bytemap.vec.c snapshot/registers.vec.c
   clog/auto.c clog/parts.c clog/flat.vec.c clog/gather.vec.c
   page/auto.c page/scan.c page/host.c page/deleter_prefetch.c page/reference.c page/fast_path.c page/masked.vec.c)

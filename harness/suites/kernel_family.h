@@ -48,7 +48,7 @@ static inline const struct dataset *task_dataset(const struct task *task)
 
 static inline struct scan_request task_scan_request(struct task *task)
 {
-    return (struct scan_request){dataset_reader(task_dataset(task)), task->items, &task->backend};
+    return (struct scan_request){dataset_reader(task_dataset(task)), task->items, &task->backend, NULL};
 }
 
 static inline uint8_t *task_page(const struct task *task, size_t index)

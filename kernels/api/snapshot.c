@@ -68,7 +68,7 @@ struct vis_snapshot *vis_snapshot_prepare(const struct vis_snapshot_data *data, 
                                       data->subxip, data->subxip_count, data->overflowed, data->in_recovery};
     /* The calls that the snapshot is not for get kernels that cost nothing to prepare. */
     const struct page_kernel *pages = use == VIS_FOR_PAGES ? &page_auto : &page_reference;
-    struct scan_request scan = {{&snapshot, &logs->logs, import_own(own)}, expected, NULL};
+    struct scan_request scan = {{&snapshot, &logs->logs, import_own(own)}, expected, NULL, NULL};
     struct snapshot_request lookups = {.snapshot = &snapshot,
                                        .subtrans = &logs->logs.subtrans,
                                        .expected_lookups = use == VIS_FOR_PAGES ? 0 : expected,

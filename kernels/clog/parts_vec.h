@@ -25,27 +25,14 @@ ALWAYS_INLINE vec vec_status_in_word(vec words, vec xids)
     return vec_bits(vec_bring_down(words, vec_add(xids, xids)), 3);
 }
 
-/* clog_peek() in the wanted lanes. The others may hold anything. */
-ALWAYS_INLINE vec vec_clog_peek(const struct clog *clog, struct stretch *near, vec xids, vmask wanted)
+/* clog_peek() in the wanted lanes, from a log that is not empty. The others get XACT_UNRECORDED. */
+ALWAYS_INLINE vec vec_clog_peek(const struct clog *clog, vec xids, vmask wanted)
 {
-    if (LIKELY(near->xid_count > 0 && stretch_covers(near, xids, wanted)))
-        return vec_status_in_word(
-            vec_permute(near->words, vec_shift_right(vec_minus(xids, near->first_xid), 4)), xids);
+    const vmask held = vec_in_clog(wanted, clog, xids);
+    const vec words = vec_read_nearby(clog->bits, clog->page_count * CLOG_WORDS_PER_PAGE,
+                                      vec_clog_word_index(clog, xids), held);
 
-    wanted = vec_in_clog(wanted, clog, xids);
-    if (UNLIKELY(!mask_any(wanted)))
-        return vec_splat(XACT_UNRECORDED);
-
-    uint32_t start;
-    const vec words = vec_read_words(clog->bits, clog->page_count * CLOG_WORDS_PER_PAGE,
-                                     vec_clog_word_index(clog, xids), wanted, &start);
-
-    *near = (struct stretch){clog->bits + (size_t)start * 4, clog->first_xid + start * 16,
-                             vec_table_words() * 16};
-    /* A stretch must hold no special XID. */
-    if (0 - near->first_xid < near->xid_count)
-        near->xid_count = 0;
-    return vec_keep(wanted, vec_status_in_word(words, xids));
+    return vec_keep(held, vec_status_in_word(words, xids));
 }
 
 /* A batch being read. */
@@ -53,7 +40,10 @@ struct clog_batch {
     struct clog clog;
     const uint32_t *xids;
     const uint8_t *staged; /* each XID's byte of the log, for a kernel that loads those first */
-    struct stretch near;
+    /* For a kernel that keeps the part of the log that served its last vector. */
+    const uint8_t *near_words;
+    uint32_t near_first_xid;
+    uint32_t near_xid_count;
 };
 
 /* Statuses for the vector of XIDs at an index, as clog_peek() gives them. */

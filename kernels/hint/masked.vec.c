@@ -1,7 +1,7 @@
 /* The hint test in vector form. */
 #include "hint/rivals.h"
-#include "page/parts_vec.h"
 #include "page/rivals.h"
+#include "page/tuples_vec.h"
 
 ALWAYS_INLINE vec classify(vec infomask)
 {
@@ -35,12 +35,13 @@ static size_t test_page(const uint8_t *page, uint8_t *restrict classes)
     const size_t count = page_line_count(page);
     _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
 
-    find_tuples(page, count, offsets);
+    if (!find_tuples(page, 0, count, offsets))
+        return hint_lookup.test_page(page, classes);
     for (size_t first = 0; first < count; first += vec_lanes()) {
         vec xmin, xmax, infomask;
 
         vec_load_headers(page, offsets + first, &xmin, &xmax, &infomask);
-        vec_store_bytes(classes + first, vec_select(vec_normal_lines(page, first, count), classify(infomask),
+        vec_store_bytes(classes + first, vec_select(vec_has_tuple(offsets + first), classify(infomask),
                                                     vec_splat(HINT_NO_TUPLE)));
     }
     return count;

@@ -15,6 +15,11 @@ struct xact_logs {
      * Only then does an absent status prove a crash, and justify a hint. A copy of the files may be stale.
      */
     bool complete;
+    /*
+     * Whether clog is the very one that commits write to, or a copy made at one instant after the pages were.
+     * Then no sub-XID is seen to have committed, in clog or by a hint, before its top-level transaction is.
+     */
+    bool current;
 };
 
 enum log_kind {

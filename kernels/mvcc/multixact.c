@@ -77,6 +77,44 @@ __attribute__((flatten)) uint32_t multi_updater(const struct multixacts *multis,
     return XID_INVALID;
 }
 
+/* The updater of a list that lies within two groups of one page, found with no loop. Otherwise XID_INVALID.
+ */
+static inline uint32_t short_list_updater(const struct multixacts *multis, uint32_t multi)
+{
+    const uint8_t *entry = offset_entry(multis, multi);
+
+    if (entry == NULL || multi < MULTI_FIRST_ID || (multi + 1) % MULTI_OFFSETS_PER_PAGE == 0)
+        return XID_INVALID;
+    const uint32_t first = load_u32(entry), end = load_u32(entry + 4);
+    const uint32_t within = first % MULTI_MEMBERS_PER_PAGE;
+    const uint8_t *page = slru_page(&multis->members, first / MULTI_MEMBERS_PER_PAGE);
+
+    if (page == NULL || first == 0 || end <= first || within >= MULTI_MEMBERS_PER_PAGE - 4)
+        return XID_INVALID;
+    const uint8_t *groups = page + within / 4 * MULTI_GROUP_BYTES;
+    const uint64_t statuses = load_u32(groups) | (uint64_t)load_u32(groups + MULTI_GROUP_BYTES) << 32;
+    /* Every status that only locks is below 4. */
+    const uint64_t updates = (statuses & 0xFCFCFCFCFCFCFCFCu) >> first % 4 * 8;
+
+    if (updates == 0)
+        return XID_INVALID;
+    const uint32_t member = (uint32_t)__builtin_ctzll(updates) / 8;
+    const uint32_t slot = first % 4 + member;
+
+    if (member >= end - first || (uint8_t)(statuses >> slot * 8) > MEMBER_UPDATE)
+        return XID_INVALID;
+    return load_u32(groups + 4 + (slot + slot / 4) * 4);
+}
+
+void multis_to_updaters(const struct multixacts *multis, uint32_t *restrict ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t updater = short_list_updater(multis, ids[i]);
+
+        ids[i] = LIKELY(updater != XID_INVALID) ? updater : multi_updater(multis, ids[i], &(struct fault){0});
+    }
+}
+
 void multis_prefetch(const struct multixacts *multis, const uint32_t *ids, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -67,5 +67,8 @@ bool multi_next_member(struct member_cursor *cursor, struct multi_member *member
 /* The member that updated or deleted the row. It is a fault if there is none. */
 uint32_t multi_updater(const struct multixacts *multis, uint32_t multi, struct fault *fault);
 
+/* Replaces each multixact by its updater, or by XID_INVALID where multi_updater() would raise a fault. */
+void multis_to_updaters(const struct multixacts *multis, uint32_t *ids, size_t count);
+
 /* Starts fetching the members of many multixacts at once. */
 void multis_prefetch(const struct multixacts *multis, const uint32_t *ids, size_t count);

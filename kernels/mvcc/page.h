@@ -58,6 +58,14 @@ static inline unsigned line_length(uint32_t pointer)
     return pointer >> LINE_LENGTH_SHIFT;
 }
 
+/* Whether a line is normal, and its tuple's header lies wholly in the page and after the page's own header.
+ */
+static inline bool line_is_in_page(uint32_t pointer)
+{
+    return pointer % (1u << LINE_LENGTH_SHIFT) - line_pointer(PAGE_HEADER_BYTES, LP_NORMAL, 0) <=
+           PAGE_BYTES - TUPLE_MIN_BYTES - PAGE_HEADER_BYTES;
+}
+
 /* What the header says, which on a damaged page may be more than can fit. */
 static inline unsigned page_claimed_lines(const uint8_t *page)
 {

@@ -3,6 +3,7 @@
 
 #include "mvcc/fault.h"
 #include "mvcc/slru.h"
+#include "mvcc/xid.h"
 
 #define SNAPSHOT_XIDS_MAX (1u << 24) /* in xip, and in subxip */
 
@@ -21,6 +22,14 @@ struct snapshot {
 static inline uint32_t snapshot_window(const struct snapshot *snapshot)
 {
     return snapshot->xmax - snapshot->xmin;
+}
+
+/* What every kernel takes for granted of a snapshot. */
+static inline bool snapshot_is_well_formed(const struct snapshot *snapshot)
+{
+    return xid_is_normal(snapshot->xmin) && xid_is_normal(snapshot->xmax) &&
+           snapshot_window(snapshot) <= INT32_MAX && snapshot->xip_count <= SNAPSHOT_XIDS_MAX &&
+           snapshot->subxip_count <= SNAPSHOT_XIDS_MAX;
 }
 
 /* How many entries of xip a lookup consults. */

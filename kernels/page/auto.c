@@ -3,9 +3,14 @@
 
 EACH_ISA(DECLARE_PAGE_KERNEL, page_masked)
 
+const struct page_kernel *page_widest_vectors(void)
+{
+    return PREFERRED_BUILD(page_masked);
+}
+
 const struct page_kernel *page_auto_choice(unsigned lines)
 {
-    return vectors_repay(lines) ? PREFERRED_BUILD(page_masked) : &page_fast_path;
+    return vectors_repay(lines) ? page_widest_vectors() : &page_fast_path;
 }
 
 static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
@@ -14,4 +19,4 @@ static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *n
     page_auto_choice(page_line_count(page))->judge(scan, page, next_page, answer);
 }
 
-const struct page_kernel page_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), &scan_filtered, judge};
+const struct page_kernel page_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), &scan_by_cheapest, judge};

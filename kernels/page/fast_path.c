@@ -9,7 +9,7 @@
 
 ALWAYS_INLINE unsigned answer_for(const struct scan *scan, const uint8_t *tuple)
 {
-    const uint32_t oldest_running = scan->filter.xmin;
+    const uint32_t oldest_running = scan->xmin;
     const struct hint_meaning *meaning = hint_meaning_of(tuple_infomask(tuple));
     /* Each term's sign bit is set if an XID that matters is not older than the snapshot. */
     const uint32_t doubts = (~(tuple_xmin(tuple) - oldest_running) & meaning->xmin_matters) |
@@ -21,15 +21,21 @@ ALWAYS_INLINE unsigned answer_for(const struct scan *scan, const uint8_t *tuple)
     return answer_with(TUNED_ORACLE, scan, tuple);
 }
 
+void fast_path_judge_lines(const struct scan *scan, const uint8_t *page, unsigned count,
+                           struct page_answer *answer)
+{
+    judge_each_tuple(answer_for, scan, page, count, answer);
+}
+
 static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
                   struct page_answer *answer)
 {
     if (!page_skips_tests(page, scan->reader.snapshot)) {
-        struct page_prefetch prefetch = prefetch_begin(page, next_page);
+        struct page_prefetch prefetch = prefetch_begin(page, page_line_count(page), next_page);
 
         prefetch_advance(&prefetch, PAGE_LINES_MAX);
     }
-    judge_each_tuple(answer_for, scan, page, answer);
+    judge_each_tuple(answer_for, scan, page, page_line_count(page), answer);
 }
 
-const struct page_kernel page_fast_path = {KERNEL_ID(ROLE_RIVAL, "fast-path"), &scan_filtered, judge};
+const struct page_kernel page_fast_path = {KERNEL_ID(ROLE_RIVAL, "fast-path"), &scan_by_subtrans, judge};

@@ -12,14 +12,11 @@ static void merge_visible(struct page_answer *answer, const uint16_t *lines, siz
     size_t kept = answer->visible_count;
 
     answer->visible_count += count;
-    while (count > 0 && kept > 0) {
-        const bool takes_kept = visible[kept - 1] > lines[count - 1];
-
-        visible[kept + count - 1] = takes_kept ? visible[kept - 1] : lines[count - 1];
-        kept -= takes_kept;
-        count -= !takes_kept;
+    for (; count > 0; count--) {
+        for (; kept > 0 && visible[kept - 1] > lines[count - 1]; kept--)
+            visible[kept + count - 1] = visible[kept - 1];
+        visible[kept + count - 1] = lines[count - 1];
     }
-    memcpy(visible, lines, count * sizeof *lines);
 }
 
 void page_settle(const struct scan *scan, const uint8_t *page, bool presume_crash, struct page_answer *answer,
@@ -32,10 +29,14 @@ void page_settle(const struct scan *scan, const uint8_t *page, bool presume_cras
         const uint16_t line = answer->undecided[i];
         const unsigned offset = line_offset(page_line(page, line));
         struct fault cause = {0};
-        const struct verdict verdict = scan->filter.words != NULL
-                                           ? judge_with(TUNED_ORACLE, &scan->reader, page + offset, &cause)
-                                           : tuple_judge(&scan->reader, page + offset, &cause);
+        struct verdict verdict = {0};
 
+        if (UNLIKELY(!line_is_in_page(page_line(page, line))))
+            fault_raise(&cause, FAULT_PAGE_DAMAGED, page_claimed_lines(page));
+        else if (scan->has_tables)
+            verdict = judge_with(TUNED_ORACLE, &scan->reader, page + offset, &cause);
+        else
+            verdict = tuple_judge(&scan->reader, page + offset, &cause);
         if (UNLIKELY(cause.kind != FAULT_NONE || (verdict.presumed && !presume_crash))) {
             if (fault->kind == FAULT_NONE && cause.kind != FAULT_NONE)
                 *fault = (struct fault){cause.kind, cause.id, line};

@@ -27,7 +27,9 @@ struct page_answer {
  * Fills in *answer. Cannot fail: a tuple is left undecided if the logs cannot answer for it, or if they may
  * be stale and have no status for it. A kernel may also leave any other tuple that it finds unusual.
  *
- * The page is 8-byte aligned and has passed page_check(). next_page, which may be NULL, is only prefetched.
+ * The page is 8-byte aligned. If it would not pass page_check() the answer may mean nothing, but nothing
+ * outside the page is read or hinted, and only its first PAGE_LINES_MAX lines are judged. next_page, which
+ * may be NULL, is only prefetched.
  */
 typedef void page_judge_fn(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
                            struct page_answer *answer);
@@ -42,6 +44,9 @@ struct page_kernel {
 DECLARE_PAGE_KERNEL(page_reference)
 DECLARE_PAGE_KERNEL(page_fast_path)
 DECLARE_PAGE_KERNEL(page_auto)
+
+/* The vector kernel in the widest build that this CPU runs, with one lane if it has no vectors. */
+const struct page_kernel *page_widest_vectors(void);
 
 /* The kernel that `auto` hands a page of so many lines to. */
 const struct page_kernel *page_auto_choice(unsigned lines);

@@ -1,25 +1,20 @@
-/* Answers the rules' questions from a struct scan: from its filter and from the flat clog. */
+/* Answers the rules' questions from a struct scan: from its tables and from the flat clog. */
 #pragma once
 
-#include "clog/parts.h"
 #include "page/scan.h"
-#include "snapshot/window_map.h"
 
 ALWAYS_INLINE bool tuned_running(const void *context, uint32_t xid, struct fault *fault)
 {
     const struct scan *scan = context;
-    const struct running_filter *filter = &scan->filter;
-    const uint32_t offset = xid - filter->xmin;
+    uint32_t offset = xid - scan->xmin;
 
-    if (offset >= filter->window)
+    if (offset >= scan->window || !xid_is_normal(xid))
         return ((int32_t)offset >= 0) & xid_is_normal(xid);
-    const bool flagged = bitmap_has(filter->words, offset & filter->fold);
-
-    if (LIKELY(filter->exact) || !flagged)
-        return flagged;
-    const uint8_t answer = scan->confirmer.lookup_one(&scan->confirmer, xid);
-
-    return answer == ANSWER_FAULT ? reader_sees_running(scan, xid, fault) : answer;
+    if ((int32_t)offset >= scan->recent.first_offset)
+        return recent_state(&scan->recent, xid) == STATE_RUNNING;
+    if (scan->hides_subxids)
+        offset = subtrans_topmost(&scan->reader.logs->subtrans, xid, scan->xmin, fault) - scan->xmin;
+    return offset < scan->window && older_is_listed(&scan->older, offset);
 }
 
 ALWAYS_INLINE bool tuned_committed(const void *context, uint32_t xid, struct fault *fault)

@@ -8,6 +8,7 @@
     X(page_model)                                                                                            \
     X(page_fast_path)                                                                                        \
     EACH_ISA(X, page_masked)                                                                                 \
+    EACH_ISA(X, page_clog_first)                                                                             \
     X(page_auto)                                                                                             \
     X(page_limit)
 

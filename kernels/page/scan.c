@@ -1,45 +1,178 @@
 #include "page/scan.h"
 
-#include "page/deleter_prefetch.h"
+#include <assert.h>
+
 #include "snapshot/window_map.h"
 
-/* How many XIDs of window are worth a bit each, for every tuple expected. Clearing bits is cheap; */
-#define WINDOW_PER_TUPLE 1024u
-/* reading pg_subtrans is less so. */
-#define OVERFLOWED_WINDOW_PER_TUPLE 16u
-#define EXACT_WINDOW_MAX (1u << 27)
-#define FOLDED_BITS_PER_XID 256u
+/* The table of recent states takes in no more XIDs than this for each tuple expected, about half a ns of
+ * work, */
+#define RECENT_XIDS_PER_TUPLE 16u
+/* and no more than stay in the nearer caches. */
+#define RECENT_XIDS_MAX (1u << 18)
+/* Rough costs, of which only the ratios matter. */
+#define SUBTRANS_XIDS_PER_NS 4u
+#define CLIMB_NS 4u
+#define OPEN_XIDS_PER_NS 64u /* for each tuple, since a bound is confirmed once a page */
+#define SUBTRANS_WINDOW_MAX (1u << 26)
+#define SLOTS_PER_XID 16u
+#define SPARSE_SLOTS_MAX (1u << 22)
 
-static bool affords_exact(const struct scan_request *request)
+enum overflow_policy {
+    BY_SUBTRANS,
+    BY_CLOG,
+    BY_CHEAPEST,
+};
+
+/* What a scan's memory has room for, in this order. It depends on no status, since those can change. */
+struct layout {
+    uint32_t recent_words;
+    uint32_t slot_count;
+    size_t bound_bytes;
+    bool may_read_subtrans;
+};
+
+static uint32_t words_for(uint64_t xids)
+{
+    return (uint32_t)max_u64(round_up(xids / STATES_PER_WORD + 2, 16), BITMAP_WORDS_MIN);
+}
+
+static inline struct layout layout_for(const struct scan_request *request, enum overflow_policy policy)
 {
     const struct snapshot *snapshot = request->reader.snapshot;
+    const struct xact_logs *logs = request->reader.logs;
     const uint32_t window = snapshot_window(snapshot);
-    const uint32_t per_tuple = snapshot->overflowed ? OVERFLOWED_WINDOW_PER_TUPLE : WINDOW_PER_TUPLE;
+    const uint64_t tuples = min_u64(request->expected_tuples, UINT32_MAX);
+    /* Unhinted XIDs are mostly recent ones, so the table also takes in some from before the window. */
+    const uint64_t wanted = window + (logs->clog.page_count > 0 ? min_u64(tuples / 2, RECENT_XIDS_MAX) : 0);
+    const uint64_t listed = listed_count(snapshot);
+    const uint32_t slots =
+        1u << log2_ceil(max_u64(min_u64(listed * SLOTS_PER_XID, SPARSE_SLOTS_MAX), 2 * listed + 16));
 
-    return window <= EXACT_WINDOW_MAX && window / per_tuple <= request->expected_tuples;
+    if (!snapshot->overflowed) {
+        const uint32_t words =
+            words_for(min_u64(wanted, min_u64(tuples * RECENT_XIDS_PER_TUPLE, RECENT_XIDS_MAX)));
+
+        return (struct layout){words, (words - 1) * STATES_PER_WORD >= window ? 0 : slots, 0, false};
+    }
+    const bool uses_clog = policy != BY_SUBTRANS && logs->current;
+    const bool reads = !(uses_clog && policy == BY_CLOG) && logs->subtrans.segment_count > 0 &&
+                       window <= SUBTRANS_WINDOW_MAX && window / SUBTRANS_XIDS_PER_NS <= tuples * CLIMB_NS;
+
+    return (struct layout){words_for(reads ? wanted : 0), slots, uses_clog ? commit_bound_bytes(snapshot) : 0,
+                           reads};
 }
 
-static uint32_t filter_words(const struct scan_request *request)
+static inline void set_running(void *target, uint32_t offset)
 {
-    const struct snapshot *snapshot = request->reader.snapshot;
-    const uint64_t folded_bits = min_u64(listed_count(snapshot) * FOLDED_BITS_PER_XID, EXACT_WINDOW_MAX);
+    const struct recent_states *recent = target;
+    const uint32_t index = offset - (uint32_t)recent->first_offset;
 
-    if (affords_exact(request))
-        return (uint32_t)round_up(bitmap_words(snapshot_window(snapshot)), 64 / sizeof(uint32_t));
-    return 1u << log2_ceil(max_u64(snapshot->overflowed ? 0 : folded_bits / 32, BITMAP_WORDS_MIN));
+    if ((int32_t)offset >= recent->first_offset)
+        ((uint8_t *)recent->words)[index / 4] |= (uint8_t)(STATE_RUNNING << index % 4 * 2);
 }
 
-static struct snapshot_request lookup_request(const struct scan_request *request)
+/* Copies clog's final statuses. The others become unknown, as does all that clog does not span. */
+static void copy_statuses(uint8_t *to, size_t bytes, const struct clog *clog, uint32_t first_xid)
 {
-    /* Few tuples get past a folded filter, and none should get past an exact one. */
-    const uint64_t share = request->reader.snapshot->overflowed ? 1 : 16;
+    for (size_t done = 0, step; done < bytes; done += step) {
+        const uint32_t xid = first_xid + (uint32_t)done * 4;
 
-    return (struct snapshot_request){
-        .snapshot = request->reader.snapshot,
-        .subtrans = &request->reader.logs->subtrans,
-        .expected_lookups = affords_exact(request) ? 0 : request->expected_tuples / share,
-        .one_at_a_time = true,
-    };
+        step = min_u64(bytes - done, SLRU_PAGE_BYTES - xid % CLOG_XIDS_PER_PAGE / 4);
+        if (clog_spans(clog, xid))
+            memcpy(to + done, clog->bits + (xid - clog->first_xid) / 4, step);
+        else
+            memset(to + done, 0, step);
+    }
+    for (size_t at = 0; at < bytes && clog->page_count > 0; at += sizeof(uint64_t)) {
+        uint64_t states = load_u64(to + at);
+
+        states ^= (states & states >> 1 & 0x5555555555555555u) * XACT_SUB_COMMITTED;
+        memcpy(to + at, &states, sizeof states);
+    }
+}
+
+static void fill_recent(struct scan *scan, uint32_t *words, uint32_t word_count)
+{
+    const struct snapshot *snapshot = scan->reader.snapshot;
+    const uint32_t first_xid = (snapshot->xmax / STATES_PER_WORD + 1 - word_count) * STATES_PER_WORD;
+    struct recent_states recent = {words, word_count, first_xid, (int32_t)(first_xid - snapshot->xmin)};
+
+    copy_statuses((uint8_t *)words, word_count * sizeof *words, scan->statuses.clog, first_xid);
+    each_listed(snapshot, set_running, &recent);
+    set_running(&recent, scan->window);
+    scan->recent = recent;
+}
+
+/* A sub-XID runs exactly if its parent does. One that has ended keeps its own status. */
+static inline void inherit_state(void *target, uint32_t offset, uint32_t parent_offset)
+{
+    struct recent_states *recent = target;
+    const uint32_t xmin = recent->first_xid - (uint32_t)recent->first_offset;
+
+    if (parent_offset != NO_OFFSET && recent_state(recent, xmin + parent_offset) == STATE_RUNNING)
+        set_running(recent, offset);
+    else if (recent_state(recent, xmin + offset) == STATE_RUNNING)
+        clog_record((uint8_t *)recent->words, recent->first_xid, xmin + offset, XACT_UNRECORDED);
+}
+
+static inline void count_older(void *target, uint32_t offset)
+{
+    struct scan *scan = target;
+
+    if ((int32_t)offset < scan->recent.first_offset && offset != scan->older.only)
+        scan->older.only = scan->older.only == SLOT_EMPTY ? offset : SLOT_PASSED;
+}
+
+static inline void insert_older(void *target, uint32_t offset)
+{
+    const struct scan *scan = target;
+    uint32_t *slots = (uint32_t *)scan->older.slots;
+    uint32_t at = offset * SLOT_MULTIPLIER >> scan->older.shift;
+
+    if ((int32_t)offset >= scan->recent.first_offset)
+        return;
+    for (; slots[at] != SLOT_EMPTY && (slots[at] & ~SLOT_PASSED) != offset;
+         at = (at + 1) & UINT32_MAX >> scan->older.shift)
+        slots[at] |= SLOT_PASSED;
+    slots[at] = offset | (slots[at] & SLOT_PASSED);
+}
+
+static void fill_older(struct scan *scan, uint32_t *slots, uint32_t slot_count)
+{
+    scan->older = (struct older_listed){.only = SLOT_EMPTY};
+    if (scan->recent.first_offset <= 0)
+        return;
+    each_listed(scan->reader.snapshot, count_older, scan);
+    if (scan->older.only != SLOT_PASSED)
+        return;
+    for (uint32_t i = 0; i < slot_count; i += 4)
+        memcpy(slots + i, (const uint32_t[]){SLOT_EMPTY, SLOT_EMPTY, SLOT_EMPTY, SLOT_EMPTY},
+               4 * sizeof *slots);
+    scan->older = (struct older_listed){slots, 32 - log2_ceil(slot_count), SLOT_EMPTY};
+    each_listed(scan->reader.snapshot, insert_older, scan);
+}
+
+/* XIDs from the bound on still need a climb each, and the open ones before it a read for each page. */
+static bool bound_costs_less(const struct scan *scan, uint64_t expected_tuples)
+{
+    const double unsettled = 1 - (double)commit_bound_take(scan->bound) / (scan->window + 1.0);
+    const double tuple_ns = unsettled * CLIMB_NS + (double)scan->bound->count / OPEN_XIDS_PER_NS;
+
+    return tuple_ns * (double)expected_tuples < (double)scan->window / SUBTRANS_XIDS_PER_NS;
+}
+
+/* False if pg_subtrans is not worth reading, or is short or corrupt. */
+static bool fill_from_subtrans(struct scan *scan, const struct scan_request *request, struct layout layout,
+                               uint32_t *words)
+{
+    const struct snapshot_request lookups = {.snapshot = request->reader.snapshot,
+                                             .subtrans = &request->reader.logs->subtrans};
+
+    if (!layout.may_read_subtrans ||
+        (scan->bound != NULL && bound_costs_less(scan, request->expected_tuples)))
+        return false;
+    fill_recent(scan, words, layout.recent_words);
+    return resolve_subxids(&lookups, inherit_state, &scan->recent);
 }
 
 static size_t plain_bytes(const struct scan_request *request)
@@ -52,59 +185,63 @@ static void prepare_plain(struct scan *scan, const struct scan_request *request,
 {
     (void)memory;
     scan->reader = request->reader;
-    scan->filter.words = NULL;
-    scan->thread_state = request->thread_state;
+    scan->statuses =
+        (struct status_source){&request->reader.logs->clog, request->read_status, request->thread_state};
+    scan->has_tables = false;
 }
+
+static size_t table_bytes(const struct scan_request *request, enum overflow_policy policy)
+{
+    const struct layout layout = layout_for(request, policy);
+
+    return ((size_t)layout.recent_words + layout.slot_count) * sizeof(uint32_t) + layout.bound_bytes;
+}
+
+static void prepare_tables(struct scan *scan, const struct scan_request *request, enum overflow_policy policy,
+                           void *memory)
+{
+    const struct snapshot *snapshot = request->reader.snapshot;
+    const struct layout layout = layout_for(request, policy);
+    const struct own_xact *own = &request->reader.own;
+    uint32_t *words = memory, *slots = words + layout.recent_words;
+
+    assert((uintptr_t)memory % 64 == 0 && snapshot_is_well_formed(snapshot));
+    prepare_plain(scan, request, memory);
+    scan->has_tables = true;
+    scan->own_first = own->xid_count > 0 ? own->xids[0] : XID_INVALID;
+    scan->own_span = own->xid_count > 0 ? own->xids[own->xid_count - 1] - own->xids[0] + 1 : 0;
+    scan->xmin = snapshot->xmin;
+    scan->window = snapshot_window(snapshot);
+    scan->bound = layout.bound_bytes == 0
+                      ? NULL
+                      : commit_bound_make(slots + layout.slot_count, snapshot, &scan->statuses);
+    scan->hides_subxids = snapshot->overflowed && !fill_from_subtrans(scan, request, layout, words);
+    if (scan->hides_subxids) {
+        /* The table answers only for xmax and later XIDs. */
+        scan->recent = (struct recent_states){memset(words, 0xFF, BITMAP_WORDS_MIN * sizeof *words),
+                                              BITMAP_WORDS_MIN, snapshot->xmax, (int32_t)scan->window};
+    } else {
+        scan->bound = NULL;
+        if (!snapshot->overflowed)
+            fill_recent(scan, words, layout.recent_words);
+    }
+    fill_older(scan, slots, layout.slot_count);
+}
+
+#define DEFINE_SETUP(name, policy)                                                                           \
+    static size_t name##_bytes(const struct scan_request *request)                                           \
+    {                                                                                                        \
+        return table_bytes(request, policy);                                                                 \
+    }                                                                                                        \
+                                                                                                             \
+    static void name##_prepare(struct scan *scan, const struct scan_request *request, void *memory)          \
+    {                                                                                                        \
+        prepare_tables(scan, request, policy, memory);                                                       \
+    }                                                                                                        \
+                                                                                                             \
+    const struct scan_setup name = {name##_bytes, name##_prepare}
 
 const struct scan_setup scan_plain = {plain_bytes, prepare_plain};
-
-static size_t filtered_bytes(const struct scan_request *request)
-{
-    const struct snapshot_request lookups = lookup_request(request);
-
-    return filter_words(request) * sizeof(uint32_t) + snapshot_auto.bytes(&lookups);
-}
-
-struct folding {
-    uint32_t *words;
-    uint32_t fold;
-};
-
-static inline void set_folded(void *target, uint32_t offset)
-{
-    const struct folding *folding = target;
-
-    bitmap_set(folding->words, offset & folding->fold);
-}
-
-static void prepare_filtered(struct scan *scan, const struct scan_request *request, void *memory)
-{
-    prepare_plain(scan, request, memory);
-
-    const struct snapshot *snapshot = request->reader.snapshot;
-    const struct snapshot_request lookups = lookup_request(request);
-    const uint32_t word_count = filter_words(request);
-    const bool exact = affords_exact(request) && bitmap_fill(memory, &lookups);
-    struct folding folding = {memory, affords_exact(request) ? UINT32_MAX : word_count * 32 - 1};
-
-    scan->filter = (struct running_filter){
-        memory, word_count, folding.fold, snapshot->xmin, snapshot_window(snapshot), exact};
-    if (exact)
-        return;
-    /* Until pg_subtrans has been read, any XID in an overflowed window may be running. */
-    memset(memory, snapshot->overflowed ? 0xFF : 0, word_count * sizeof(uint32_t));
-    each_listed(snapshot, set_folded, &folding);
-    snapshot_auto.prepare(&scan->confirmer, &lookups, folding.words + word_count);
-}
-
-const struct scan_setup scan_filtered = {filtered_bytes, prepare_filtered};
-
-void scan_prefetch_deleters(const struct scan *scan, const uint8_t *page)
-{
-    const struct running_filter *filter = &scan->filter;
-    uint32_t xids[PAGE_LINES_MAX];
-
-    for (size_t i = prefetch_deleters(scan->reader.logs, page, xids); i-- > 0;)
-        if (xids[i] - filter->xmin < filter->window)
-            __builtin_prefetch(filter->words + ((xids[i] - filter->xmin) & filter->fold) / 32);
-}
+DEFINE_SETUP(scan_by_subtrans, BY_SUBTRANS);
+DEFINE_SETUP(scan_by_clog, BY_CLOG);
+DEFINE_SETUP(scan_by_cheapest, BY_CHEAPEST);

@@ -30,6 +30,7 @@ ALWAYS_INLINE vec vec_mul(vec a, vec b) { return _mm256_mullo_epi32(a, b); }
 ALWAYS_INLINE vec vec_and(vec a, vec b) { return _mm256_and_si256(a, b); }
 ALWAYS_INLINE vec vec_or(vec a, vec b) { return _mm256_or_si256(a, b); }
 ALWAYS_INLINE vec vec_min(vec a, vec b) { return _mm256_min_epu32(a, b); }
+ALWAYS_INLINE vec vec_min_signed(vec a, vec b) { return _mm256_min_epi32(a, b); }
 ALWAYS_INLINE vec vec_max_signed(vec a, vec b) { return _mm256_max_epi32(a, b); }
 ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return _mm256_slli_epi32(a, (int)bits); }
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return _mm256_srli_epi32(a, (int)bits); }
@@ -81,10 +82,33 @@ ALWAYS_INLINE void mask_store_numbers(uint16_t *to, unsigned first, vmask chosen
     _mm_storeu_si128((void *)to, _mm_add_epi16(lanes, _mm_set1_epi16((short)first)));
 }
 
-/* Records i and i + 1 interleaved, each loaded from 8 bytes early so that the load ends where it does. */
+ALWAYS_INLINE vec vec_map_nibbles(const uint8_t *table, vec index)
+{
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)), index);
+}
+
+/* Lanes i and i + 1 of a fetch, repeated across the vector. Broadcasts and blends need no shuffle unit. */
+ALWAYS_INLINE vec fetched_pair(const uint8_t *table, const volatile uint32_t *indexes, size_t i)
+{
+    return _mm256_blend_epi32(vec_splat(load_u32(table + (size_t)indexes[i] * 4)),
+                              vec_splat(load_u32(table + (size_t)indexes[i + 1] * 4)), 0xAA);
+}
+
+ALWAYS_INLINE vec vec_fetch(const void *table, vec index)
+{
+    /* Read back as volatile, since the compiler would extract each lane, which is slower. */
+    _Alignas(32) uint32_t indexes[8];
+
+    vec_store(indexes, index);
+    return _mm256_blend_epi32(
+        _mm256_blend_epi32(fetched_pair(table, indexes, 0), fetched_pair(table, indexes, 2), 0xCC),
+        _mm256_blend_epi32(fetched_pair(table, indexes, 4), fetched_pair(table, indexes, 6), 0xCC), 0xF0);
+}
+
+/* Records i and i + 1, interleaved. */
 ALWAYS_INLINE vec record_pair(const uint8_t *base, const uint32_t *offsets, size_t i)
 {
-    return _mm256_unpackhi_epi32(vec_load(base + offsets[i] - 8), vec_load(base + offsets[i + 1] - 8));
+    return _mm256_unpacklo_epi32(vec_load(base + offsets[i]), vec_load(base + offsets[i + 1]));
 }
 
 ALWAYS_INLINE void vec_load_records(const uint8_t *base, const uint32_t *offsets, vec *word0, vec *word1,

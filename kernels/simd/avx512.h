@@ -29,6 +29,7 @@ ALWAYS_INLINE vec vec_mul(vec a, vec b) { return _mm512_mullo_epi32(a, b); }
 ALWAYS_INLINE vec vec_and(vec a, vec b) { return _mm512_and_epi32(a, b); }
 ALWAYS_INLINE vec vec_or(vec a, vec b) { return _mm512_or_epi32(a, b); }
 ALWAYS_INLINE vec vec_min(vec a, vec b) { return _mm512_min_epu32(a, b); }
+ALWAYS_INLINE vec vec_min_signed(vec a, vec b) { return _mm512_min_epi32(a, b); }
 ALWAYS_INLINE vec vec_max_signed(vec a, vec b) { return _mm512_max_epi32(a, b); }
 ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return _mm512_sllv_epi32(a, vec_splat(bits)); }
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return _mm512_srlv_epi32(a, vec_splat(bits)); }
@@ -57,6 +58,7 @@ ALWAYS_INLINE vec packed(vec a, vmask chosen) { return _mm512_mask_compress_epi3
 ALWAYS_INLINE uint32_t vec_first(vec a, vmask chosen) { return (uint32_t)_mm512_cvtsi512_si32(packed(a, chosen)); }
 ALWAYS_INLINE void vec_store_chosen(uint32_t *to, vec a, vmask chosen) { vec_store(to, packed(a, chosen)); }
 
+ALWAYS_INLINE vec vec_map_nibbles(const uint8_t *table, vec index) { return _mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table)), index); }
 ALWAYS_INLINE vec vec_gather(const void *table, vec index) { return _mm512_i32gather_epi32(index, table, 4); }
 ALWAYS_INLINE uint32_t vec_table_words(void) { return 32; }
 /* clang-format on */
@@ -68,27 +70,37 @@ ALWAYS_INLINE void mask_store_numbers(uint16_t *to, unsigned first, vmask chosen
     _mm256_storeu_si256((void *)to, _mm512_cvtepi32_epi16(packed(vec_add(lanes, vec_splat(first)), chosen)));
 }
 
+ALWAYS_INLINE vec vec_fetch(const void *table, vec index)
+{
+    uint32_t lanes[16];
+
+    vec_store(lanes, index);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 16; i++)
+        lanes[i] = load_u32((const uint8_t *)table + (size_t)lanes[i] * 4);
+    return vec_load(lanes);
+}
+
 ALWAYS_INLINE vec vec_permute(const void *table, vec index)
 {
     return _mm512_permutex2var_epi32(vec_load(table), index, vec_load((const uint8_t *)table + 64));
 }
 
-/* Records i and i + 4, each loaded from 8 bytes early so that the load ends where the record does. */
+/* Records i and i + 4. */
 ALWAYS_INLINE vec record_pair(const uint8_t *base, const uint32_t *offsets, size_t i)
 {
-    return _mm512_inserti64x4(
-        _mm512_castsi256_si512(_mm256_loadu_si256((const void *)(base + offsets[i] - 8))),
-        _mm256_loadu_si256((const void *)(base + offsets[i + 4] - 8)), 1);
+    return _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu_si256((const void *)(base + offsets[i]))),
+                              _mm256_loadu_si256((const void *)(base + offsets[i + 4])), 1);
 }
 
 /* Plain loads and a transpose beat three gathers. */
 ALWAYS_INLINE void vec_load_records(const uint8_t *base, const uint32_t *offsets, vec *word0, vec *word1,
                                     vec *word5)
 {
-    const vec a = _mm512_unpackhi_epi32(record_pair(base, offsets, 0), record_pair(base, offsets, 1));
-    const vec b = _mm512_unpackhi_epi32(record_pair(base, offsets, 2), record_pair(base, offsets, 3));
-    const vec c = _mm512_unpackhi_epi32(record_pair(base, offsets, 8), record_pair(base, offsets, 9));
-    const vec d = _mm512_unpackhi_epi32(record_pair(base, offsets, 10), record_pair(base, offsets, 11));
+    const vec a = _mm512_unpacklo_epi32(record_pair(base, offsets, 0), record_pair(base, offsets, 1));
+    const vec b = _mm512_unpacklo_epi32(record_pair(base, offsets, 2), record_pair(base, offsets, 3));
+    const vec c = _mm512_unpacklo_epi32(record_pair(base, offsets, 8), record_pair(base, offsets, 9));
+    const vec d = _mm512_unpacklo_epi32(record_pair(base, offsets, 10), record_pair(base, offsets, 11));
     const vec odd_low = _mm512_unpackhi_epi64(a, b);
     const vec odd_high = _mm512_unpackhi_epi64(c, d);
 

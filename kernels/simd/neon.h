@@ -28,6 +28,7 @@ ALWAYS_INLINE uint16x8_t narrowed(vec a) { return vuzp1q_u16(vreinterpretq_u16_u
 ALWAYS_INLINE vec widened(uint16x8_t a) { return (vec){vmovl_u16(vget_low_u16(a)), vmovl_high_u16(a)}; }
 ALWAYS_INLINE vec mask_widened(vmask a) { return (vec){vreinterpretq_u32_u16(vzip1q_u16(a, a)), vreinterpretq_u32_u16(vzip2q_u16(a, a))}; }
 ALWAYS_INLINE uint32x4_t half_less_signed(uint32x4_t a, uint32x4_t b) { return vcltq_s32(vreinterpretq_s32_u32(a), vreinterpretq_s32_u32(b)); }
+ALWAYS_INLINE uint32x4_t half_min_signed(uint32x4_t a, uint32x4_t b) { return vreinterpretq_u32_s32(vminq_s32(vreinterpretq_s32_u32(a), vreinterpretq_s32_u32(b))); }
 ALWAYS_INLINE uint32x4_t half_max_signed(uint32x4_t a, uint32x4_t b) { return vreinterpretq_u32_s32(vmaxq_s32(vreinterpretq_s32_u32(a), vreinterpretq_s32_u32(b))); }
 ALWAYS_INLINE uint32x4_t half_bring_down(uint32x4_t a, uint32x4_t position) { return a >> (position & 31); }
 
@@ -48,6 +49,7 @@ ALWAYS_INLINE vec vec_mul(vec a, vec b) { return ON_HALVES(vmulq_u32, a, b); }
 ALWAYS_INLINE vec vec_and(vec a, vec b) { return ON_HALVES(vandq_u32, a, b); }
 ALWAYS_INLINE vec vec_or(vec a, vec b) { return ON_HALVES(vorrq_u32, a, b); }
 ALWAYS_INLINE vec vec_min(vec a, vec b) { return ON_HALVES(vminq_u32, a, b); }
+ALWAYS_INLINE vec vec_min_signed(vec a, vec b) { return ON_HALVES(half_min_signed, a, b); }
 ALWAYS_INLINE vec vec_max_signed(vec a, vec b) { return ON_HALVES(half_max_signed, a, b); }
 ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return (vec){a.low << bits, a.high << bits}; }
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return (vec){a.low >> bits, a.high >> bits}; }
@@ -138,6 +140,21 @@ ALWAYS_INLINE uint32x4_t half_gather(const void *table, uint32x4_t index)
 ALWAYS_INLINE vec vec_gather(const void *table, vec index)
 {
     return (vec){half_gather(table, index.low), half_gather(table, index.high)};
+}
+
+ALWAYS_INLINE vec vec_fetch(const void *table, vec index)
+{
+    return vec_gather(table, index);
+}
+
+ALWAYS_INLINE uint32x4_t half_map_bytes(const uint8_t *table, uint32x4_t index)
+{
+    return vreinterpretq_u32_u8(vqtbl1q_u8(vld1q_u8(table), vreinterpretq_u8_u32(index)));
+}
+
+ALWAYS_INLINE vec vec_map_nibbles(const uint8_t *table, vec index)
+{
+    return (vec){half_map_bytes(table, index.low), half_map_bytes(table, index.high)};
 }
 
 ALWAYS_INLINE vec vec_permute(const void *table, vec index)

@@ -28,6 +28,7 @@ ALWAYS_INLINE vec vec_mul(vec a, vec b) { return a * b; }
 ALWAYS_INLINE vec vec_and(vec a, vec b) { return a & b; }
 ALWAYS_INLINE vec vec_or(vec a, vec b) { return a | b; }
 ALWAYS_INLINE vec vec_min(vec a, vec b) { return a < b ? a : b; }
+ALWAYS_INLINE vec vec_min_signed(vec a, vec b) { return (int32_t)a < (int32_t)b ? a : b; }
 ALWAYS_INLINE vec vec_max_signed(vec a, vec b) { return (int32_t)a > (int32_t)b ? a : b; }
 ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return a << bits; }
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return a >> bits; }
@@ -61,14 +62,18 @@ ALWAYS_INLINE uint32_t vec_first(vec a, vmask chosen) { (void)chosen; return a; 
 ALWAYS_INLINE void vec_store_chosen(uint32_t *to, vec a, vmask chosen) { (void)chosen; *to = a; }
 ALWAYS_INLINE void mask_store_numbers(uint16_t *to, unsigned first, vmask chosen) { (void)chosen; *to = (uint16_t)first; }
 
+/* Byte `index` of a table of 16, in each lane's low byte. The lane's other bytes are unspecified. */
+ALWAYS_INLINE vec vec_map_nibbles(const uint8_t *table, vec index) { return table[index]; }
 /* Word `index` of a table. Indexes are below 2^31. */
 ALWAYS_INLINE vec vec_gather(const void *table, vec index) { return load_u32((const uint8_t *)table + (size_t)index * 4); }
+/* The same by one plain load a lane, which is faster on some CPUs. */
+ALWAYS_INLINE vec vec_fetch(const void *table, vec index) { return vec_gather(table, index); }
 /* Word (index mod vec_table_words()) of a table small enough for registers. That is a power of two. */
 ALWAYS_INLINE uint32_t vec_table_words(void) { return 1; }
 ALWAYS_INLINE vec vec_permute(const void *table, vec index) { (void)index; return load_u32(table); }
 /* clang-format on */
 
-/* Words 0, 1 and 5 of a 24-byte record in each lane. The 8 bytes before a record may be read too. */
+/* Words 0, 1 and 5 of the 32 bytes at an offset in each lane. */
 ALWAYS_INLINE void vec_load_records(const uint8_t *base, const uint32_t *offsets, vec *word0, vec *word1,
                                     vec *word5)
 {

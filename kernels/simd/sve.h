@@ -31,6 +31,7 @@ ALWAYS_INLINE vec vec_mul(vec a, vec b) { return svmul_u32_x(ALL_LANES, a, b); }
 ALWAYS_INLINE vec vec_and(vec a, vec b) { return svand_u32_x(ALL_LANES, a, b); }
 ALWAYS_INLINE vec vec_or(vec a, vec b) { return svorr_u32_x(ALL_LANES, a, b); }
 ALWAYS_INLINE vec vec_min(vec a, vec b) { return svmin_u32_x(ALL_LANES, a, b); }
+ALWAYS_INLINE vec vec_min_signed(vec a, vec b) { return svreinterpret_u32_s32(svmin_s32_x(ALL_LANES, svreinterpret_s32_u32(a), svreinterpret_s32_u32(b))); }
 ALWAYS_INLINE vec vec_max_signed(vec a, vec b) { return svreinterpret_u32_s32(svmax_s32_x(ALL_LANES, svreinterpret_s32_u32(a), svreinterpret_s32_u32(b))); }
 ALWAYS_INLINE vec vec_shift_left(vec a, unsigned bits) { return svlsl_n_u32_x(ALL_LANES, a, bits); }
 ALWAYS_INLINE vec vec_shift_right(vec a, unsigned bits) { return svlsr_n_u32_x(ALL_LANES, a, bits); }
@@ -57,8 +58,14 @@ ALWAYS_INLINE void vec_store_chosen(uint32_t *to, vec a, vmask chosen) { vec_sto
 ALWAYS_INLINE void mask_store_numbers(uint16_t *to, unsigned first, vmask chosen) { svst1h_u32(ALL_LANES, to, svcompact_u32(chosen, svindex_u32(first, 1))); }
 
 ALWAYS_INLINE vec vec_gather(const void *table, vec index) { return svld1_gather_u32index_u32(ALL_LANES, table, index); }
+ALWAYS_INLINE vec vec_fetch(const void *table, vec index) { return vec_gather(table, index); }
 ALWAYS_INLINE uint32_t vec_table_words(void) { return (uint32_t)svcntw_pat(SV_POW2); }
 /* clang-format on */
+
+ALWAYS_INLINE vec vec_map_nibbles(const uint8_t *table, vec index)
+{
+    return svreinterpret_u32_u8(svtbl_u8(svld1rq_u8(svptrue_b8(), table), svreinterpret_u8_u32(index)));
+}
 
 ALWAYS_INLINE vec vec_permute(const void *table, vec index)
 {

@@ -54,36 +54,16 @@ ALWAYS_INLINE vec vec_where(vmask chosen, uint32_t value)
     return vec_keep(chosen, vec_splat(value));
 }
 
-/* vec_gather() by one plain load a lane, which is faster on some CPUs. */
-ALWAYS_INLINE vec vec_fetch(const void *table, vec index)
+/* Word `index` of a table, by whichever way is faster on this CPU. */
+ALWAYS_INLINE vec vec_look_up(const void *table, vec index)
 {
-    uint32_t lanes[VEC_LANES_MAX];
-
-    vec_store(lanes, index);
-#pragma GCC unroll 16
-    for (size_t i = 0; i < vec_lanes(); i++)
-        lanes[i] = load_u32((const uint8_t *)table + (size_t)lanes[i] * 4);
-    return vec_load(lanes);
-}
-
-/*
- * Neighbouring tuples tend to have neighbouring XIDs. Then one stretch of a table, small enough for a
- * permute, serves vector after vector, and nothing needs gathering.
- */
-struct stretch {
-    const uint8_t *words;
-    uint32_t first_xid;
-    uint32_t xid_count; /* 0 for no stretch */
-};
-
-ALWAYS_INLINE bool stretch_covers(const struct stretch *stretch, vec xids, vmask wanted)
-{
-    return !mask_any(vec_at_least(wanted, vec_minus(xids, stretch->first_xid), stretch->xid_count));
+    return cpu_gathers() == GATHERS_SLOW ? vec_fetch(table, index) : vec_gather(table, index);
 }
 
 /*
  * Reads the wanted lanes' words, of which there is at least one, from a table of at least vec_table_words().
- * Sets *start to the first word of a stretch around them: XIDs mostly rise, so more of it lies ahead.
+ * Neighbouring tuples tend to have neighbouring XIDs, and then one permute does it. *start is set to the
+ * first word of the part tried, more of which lies ahead since XIDs mostly rise.
  */
 ALWAYS_INLINE vec vec_read_words(const void *table, uint32_t word_count, vec index, vmask wanted,
                                  uint32_t *start)
@@ -93,8 +73,17 @@ ALWAYS_INLINE vec vec_read_words(const void *table, uint32_t word_count, vec ind
     *start = (uint32_t)min_u64(max_u64(vec_first(index, wanted), reach / 4) - reach / 4, word_count - reach);
     if (!mask_any(vec_at_least(wanted, vec_minus(index, *start), reach)))
         return vec_permute((const uint8_t *)table + (size_t)*start * 4, vec_minus(index, *start));
-    index = vec_keep(wanted, index);
-    return cpu_gathers() == GATHERS_SLOW ? vec_fetch(table, index) : vec_gather(table, index);
+    return vec_look_up(table, vec_keep(wanted, index));
+}
+
+/* The same, if there may be no wanted lane. Narrow tables hold too few XIDs to repay the attempt. */
+ALWAYS_INLINE vec vec_read_nearby(const void *table, uint32_t word_count, vec index, vmask wanted)
+{
+    uint32_t start;
+
+    if (vec_table_words() < 16)
+        return vec_look_up(table, vec_keep(wanted, index));
+    return mask_any(wanted) ? vec_read_words(table, word_count, index, wanted, &start) : index;
 }
 
 /*

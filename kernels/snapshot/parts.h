@@ -1,6 +1,8 @@
 /* What snapshot kernels share. They key their structures by offset: an XID's distance from xmin. */
 #pragma once
 
+#include <assert.h>
+
 #include "mvcc/xid.h"
 #include "snapshot/kernel.h"
 
@@ -35,6 +37,7 @@ static inline void prepare_complete(struct prepared_snapshot *prepared,
                                     const struct snapshot_request *request, snapshot_lookup_fn *lookup,
                                     snapshot_lookup_one_fn *lookup_one)
 {
+    assert(snapshot_is_well_formed(request->snapshot));
     prepared->lookup = lookup;
     prepared->lookup_one = lookup_one;
     prepared->xmin = request->snapshot->xmin;

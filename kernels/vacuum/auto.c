@@ -10,4 +10,4 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
         ->classify(scan, cutoffs, page, answers, fault);
 }
 
-const struct vacuum_kernel vacuum_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), &scan_filtered, classify_page};
+const struct vacuum_kernel vacuum_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), &scan_by_subtrans, classify_page};

@@ -9,4 +9,5 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
     return classify_page_with(tuple_classify_tuned, &scan->reader, cutoffs, page, answers, fault);
 }
 
-const struct vacuum_kernel vacuum_inlined = {KERNEL_ID(ROLE_RIVAL, "inlined"), &scan_filtered, classify_page};
+const struct vacuum_kernel vacuum_inlined = {KERNEL_ID(ROLE_RIVAL, "inlined"), &scan_by_subtrans,
+                                             classify_page};

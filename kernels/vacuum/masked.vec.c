@@ -1,22 +1,25 @@
 /* The vacuum rule in vector form, a tuple a lane. Rare tuples go to the scalar rule afterwards. */
-#include "page/parts_vec.h"
+#include "page/states_vec.h"
+#include "page/tuples_vec.h"
 #include "vacuum/inlined.h"
-#include "vacuum/kernel.h"
+#include "vacuum/rivals.h"
 
 /* Sorts the unhinted lanes into committed and running; the rest aborted, or join *rare. */
-ALWAYS_INLINE void resolve(const struct vector_scan *scan, struct column_memory *memory, vec xids,
-                           vmask unhinted, vmask *committed, vmask *running, vmask *rare)
+ALWAYS_INLINE void resolve(struct state_lookup *lookup, vec xids, vmask unhinted, vmask *committed,
+                           vmask *running, vmask *rare)
 {
     *committed = *running = unhinted;
     if (LIKELY(!mask_any(unhinted)))
         return;
-    const vmask ended = vec_ended(&scan->filter, &memory->filter, xids, unhinted, rare);
+    vmask unsure;
+    const vec states = vec_xid_states(lookup, xids, mask_first(0), unhinted, &unsure);
 
-    vec_set_aside_own(scan, xids, unhinted, rare);
-    *running = mask_without(unhinted, ended);
-    if (scan->overflowed)
+    *committed = vec_is(unhinted, states, STATE_COMMITTED);
+    *running = vec_is(unhinted, states, STATE_RUNNING);
+    *rare = mask_or(mask_or(*rare, unsure), vec_is(unhinted, states, STATE_UNKNOWN));
+    /* To vacuum, a savepoint that rolled back has ended although its parent runs. */
+    if (lookup->scan->reader.snapshot->overflowed)
         *rare = mask_or(*rare, *running);
-    *committed = vec_committed(&scan->clog, &memory->clog, xids, ended, rare);
 }
 
 ALWAYS_INLINE vmask vec_wraps_before(vec xids, uint32_t limit)
@@ -24,14 +27,14 @@ ALWAYS_INLINE vmask vec_wraps_before(vec xids, uint32_t limit)
     return vec_less_signed(ALL_LANES, vec_minus(xids, limit), vec_splat(0));
 }
 
-ALWAYS_INLINE vec classify(struct vector_scan *scan, struct vacuum_cutoffs cutoffs, vec xmin, vec xmax,
+ALWAYS_INLINE vec classify(struct state_lookup *lookup, struct vacuum_cutoffs cutoffs, vec xmin, vec xmax,
                            vec infomask, vmask normal, vmask *rare)
 {
     const vmask unhinted_xmin = vec_has_none(normal, infomask, HEAP_XMIN_FROZEN);
     vmask committed, inserting, deleting;
 
     *rare = vec_has_any(unhinted_xmin, infomask, HEAP_MOVED);
-    resolve(scan, &scan->xmins, xmin, unhinted_xmin, &committed, &inserting, rare);
+    resolve(lookup, xmin, unhinted_xmin, &committed, &inserting, rare);
 
     const vmask inserted = mask_or(committed, vec_has_any(normal, infomask, HEAP_XMIN_COMMITTED));
     const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
@@ -40,7 +43,7 @@ ALWAYS_INLINE vec classify(struct vector_scan *scan, struct vacuum_cutoffs cutof
     const vmask unhinted_xmax = vec_has_none(plain_xmax, infomask, HEAP_XMAX_COMMITTED);
 
     *rare = mask_or(*rare, unusual);
-    resolve(scan, &scan->xmaxes, xmax, unhinted_xmax, &committed, &deleting, rare);
+    resolve(lookup, xmax, unhinted_xmax, &committed, &deleting, rare);
 
     const vmask deleted = mask_or(committed, mask_without(plain_xmax, unhinted_xmax));
     const vmask past_horizon =
@@ -62,19 +65,20 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
                          uint8_t *restrict answers, struct fault *fault)
 {
     const size_t count = page_line_count(page);
-    struct vector_scan copy = vector_scan_of(scan);
+    struct state_lookup lookup = state_lookup_of(scan);
     _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
     uint16_t rare_indexes[PAGE_LINES_ROOM];
     size_t rare_count = 0;
 
-    find_tuples(page, count, offsets);
+    if (!find_tuples(page, 0, count, offsets))
+        return vacuum_inlined.classify(scan, cutoffs, page, answers, fault);
     for (size_t first = 0; first < count; first += vec_lanes()) {
         vec xmin, xmax, infomask;
         vmask rare;
 
         vec_load_headers(page, offsets + first, &xmin, &xmax, &infomask);
-        vec_store_bytes(answers + first, classify(&copy, cutoffs, xmin, xmax, infomask,
-                                                  vec_normal_lines(page, first, count), &rare));
+        vec_store_bytes(answers + first, classify(&lookup, cutoffs, xmin, xmax, infomask,
+                                                  vec_has_tuple(offsets + first), &rare));
         if (UNLIKELY(mask_any(rare))) {
             mask_store_numbers(rare_indexes + rare_count, (unsigned)first, rare);
             rare_count += mask_count(rare);
@@ -92,5 +96,5 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
     return (int)count;
 }
 
-const struct vacuum_kernel VEC_SYMBOL(vacuum_masked) = {VEC_KERNEL_ID("masked"), &scan_filtered,
+const struct vacuum_kernel VEC_SYMBOL(vacuum_masked) = {VEC_KERNEL_ID("masked"), &scan_by_subtrans,
                                                         classify_page};

@@ -186,12 +186,12 @@ bool agree_on_page(const struct reader *reader, struct vacuum_cutoffs cutoffs, c
                    uint64_t expected_tuples)
 {
     const struct scan_request request = {.reader = *reader, .expected_tuples = expected_tuples};
-    void *memory = allocate(scan_filtered.bytes(&request));
+    void *memory = allocate(scan_by_subtrans.bytes(&request));
     struct scanned copy;
     struct scan scan;
 
     memcpy(copy.page, page, PAGE_BYTES);
-    scan_filtered.prepare(&scan, &request, memory);
+    scan_by_subtrans.prepare(&scan, &request, memory);
     const bool scanned = agree_on_scan(&scan, copy.page);
     const bool classified = agree_on_vacuum(&scan, cutoffs, copy.page);
 

@@ -39,12 +39,12 @@ static void trial_begin(struct trial *trial, struct world_spec spec, unsigned se
     trial->page = guarded_alloc(&trial->page_memory, PAGE_BYTES);
 
     const struct scan_request request = {trial->world.reader, seed % 3 == 0 ? 0 : 1u << seed % 17,
-                                         &trial->world.backend};
-    const size_t bytes = round_up(scan_filtered.bytes(&request), 64);
+                                         &trial->world.backend, NULL};
+    const size_t bytes = round_up(scan_by_subtrans.bytes(&request), 64);
     const uint32_t horizon = spec.xmin - rng_below(&trial->world.rng, WORLD_REACH / 2);
 
-    scan_filtered.prepare(&trial->scan, &request,
-                          memset(guarded_alloc(&trial->scan_memory, bytes), 0xA5, bytes));
+    scan_by_subtrans.prepare(&trial->scan, &request,
+                             memset(guarded_alloc(&trial->scan_memory, bytes), 0xA5, bytes));
     trial->cutoffs.horizon = xid_next(horizon);
     trial->cutoffs.freeze_limit = xid_next(horizon - 5000);
 }

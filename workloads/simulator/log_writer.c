@@ -68,6 +68,7 @@ bool log_writer_open(struct log_writer *log_writer, struct dataset *dataset, con
     fill_clog(log_writer->clog, clog_pages * SLRU_PAGE_BYTES, workload->aborted, rng);
     dataset->logs = (struct xact_logs){
         .complete = true,
+        .current = true,
         .clog = {.bits = log_writer->clog,
                  .first_xid = workload->first_xid - skipped,
                  .page_count = (uint32_t)clog_pages},

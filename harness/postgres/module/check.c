@@ -149,7 +149,7 @@ static uint64_t check_every_kernel(struct backend_dataset *input, const struct r
     struct error err;
     struct model_backend model = {
         .cluster = model_cluster_open(reader->logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, &err)};
-    const struct scan_request request = {*reader, input->dataset.page_count * PAGE_LINES_MAX, &model};
+    const struct scan_request request = {*reader, input->dataset.page_count * PAGE_LINES_MAX, &model, NULL};
     uint64_t visible = 0;
 
     backend_require(model.cluster != NULL, &err);
