@@ -7,7 +7,7 @@ struct vis_logs *vis_logs_create(struct vis_error *error)
     struct vis_logs *logs = calloc(1, sizeof *logs);
 
     if (logs == NULL)
-        api_error_format(error, "out of memory");
+        api_out_of_memory(error);
     return logs;
 }
 
@@ -55,7 +55,7 @@ bool vis_logs_add_segment(struct vis_logs *logs, enum vis_log log, uint32_t numb
     if (logs->tables[log] == NULL)
         logs->tables[log] = calloc((size_t)last + 1, sizeof(struct slru_segment));
     if (logs->tables[log] == NULL)
-        return api_fail(error, "out of memory");
+        return api_out_of_memory(error);
     logs->tables[log][number] = (struct slru_segment){pages, (uint32_t)(bytes / SLRU_PAGE_BYTES)};
     *slrus[log] = (struct slru){logs->tables[log], last + 1};
     return true;
@@ -65,4 +65,9 @@ void vis_logs_set_next_multixact(struct vis_logs *logs, uint32_t next_id, uint32
 {
     logs->logs.multis.next_id = next_id;
     logs->logs.multis.next_offset = next_offset;
+}
+
+void vis_logs_promise_current(struct vis_logs *logs)
+{
+    logs->logs.current = true;
 }

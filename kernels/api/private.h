@@ -1,6 +1,8 @@
 /* What the parts of the public interface share. */
 #pragma once
 
+#include <stdio.h>
+
 #include "api/visibility.h"
 #include "base/error.h"
 #include "mvcc/logs.h"
@@ -13,5 +15,17 @@ struct vis_logs {
 };
 
 /* Yields false. */
-#define api_fail(...) (api_error_format(__VA_ARGS__), error_result())
-void api_error_format(struct vis_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+#define api_fail(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), error_result())
+
+/* Passes the message of a failed call on to the caller. Returns false. */
+static inline bool api_report(const struct error *cause, struct vis_error *error)
+{
+    return api_fail(error, "%.*s", (int)sizeof error->message - 1, cause->message);
+}
+
+static inline bool api_out_of_memory(struct vis_error *error)
+{
+    struct error cause;
+
+    return error_out_of_memory(&cause) || api_report(&cause, error);
+}

@@ -12,6 +12,7 @@
 static_assert(VIS_PAGE_BYTES == PAGE_BYTES && VIS_LINES_ROOM >= PAGE_LINES_ROOM, "public sizes");
 static_assert(VIS_NO == (int)ANSWER_NO && VIS_YES == (int)ANSWER_YES && VIS_UNKNOWN == (int)ANSWER_FAULT,
               "answers are passed on unchanged");
+static_assert(sizeof(struct vis_hint) == sizeof(struct page_hint), "hints are copied");
 static_assert(sizeof(struct vis_combo_command) == sizeof(struct combo_command), "combos are borrowed");
 
 /* The kernels' tables follow it, in one allocation. */
@@ -78,7 +79,7 @@ struct vis_snapshot *vis_snapshot_prepare(const struct vis_snapshot_data *data, 
     struct vis_snapshot *prepared = aligned_alloc(KERNEL_ALIGN, sizeof *prepared + scan_room + lookup_room);
 
     if (prepared == NULL) {
-        api_error_format(error, "out of memory");
+        api_out_of_memory(error);
         return NULL;
     }
     uint8_t *tables = (uint8_t *)(prepared + 1);
@@ -124,10 +125,12 @@ static NEVER_INLINE void explain(const struct fault *fault, struct vis_error *er
     struct error cause;
 
     fault_explain(fault, &cause);
-    if (fault->line != 0)
-        api_error_format(error, "%s, which line %u needs", cause.message, fault->line);
+    if (fault->line == 0)
+        api_report(&cause, error);
     else
-        api_error_format(error, "%s", cause.message);
+        (void)api_fail(
+            error, fault->kind == FAULT_PAGE_DAMAGED ? "%.200s, at line %u" : "%.200s, which line %u needs",
+            cause.message, fault->line);
 }
 
 bool vis_xid_check(const struct vis_snapshot *snapshot, uint32_t xid, struct vis_error *error)
@@ -145,7 +148,27 @@ bool vis_page_check(const void *page, struct vis_error *error)
 {
     struct error cause;
 
-    return page_check(page, &cause) || api_fail(error, "%s", cause.message);
+    return page_check(page, &cause) || api_report(&cause, error);
+}
+
+bool vis_page_judge(const struct vis_snapshot *snapshot, const void *page, const void *next_page,
+                    struct vis_page_answer *answer, struct vis_error *error)
+{
+    struct page_answer found;
+    struct fault fault = {0};
+
+    found.visible = answer->visible;
+    if (!page_judge(snapshot->pages, &snapshot->scan, page, next_page, false, &found, &fault) &&
+        fault.kind == FAULT_PAGE_DAMAGED) {
+        explain(&fault, error);
+        return false;
+    }
+    answer->visible_count = found.visible_count;
+    answer->undecided_count = found.undecided_count;
+    answer->hint_count = found.hint_count;
+    memcpy(answer->undecided, found.undecided, found.undecided_count * sizeof *found.undecided);
+    memcpy(answer->hints, found.hints, found.hint_count * sizeof *found.hints);
+    return true;
 }
 
 int vis_page_scan(const struct vis_snapshot *snapshot, void *page, const void *next_page, uint16_t *lines,

@@ -25,7 +25,17 @@ struct vis_error {
     char message[256];
 };
 
-/* What a cluster has recorded about its transactions. A call that needs an absent part of it fails. */
+/*
+ * What a cluster has recorded about its transactions. A call that needs an absent page of it fails.
+ *
+ * For the answers to be right, the logs must be at least as new as the snapshot: they must hold the outcome
+ * of every transaction that ended before it was taken, and the parents and multixacts made before it. A
+ * running server's files are that fresh only after a checkpoint that began after the snapshot.
+ *
+ * A transaction that has ended with no status has either crashed or is missing from a stale commit log, and
+ * nothing tells the two apart. vis_page_judge() leaves its tuples undecided, and vis_page_scan() presumes a
+ * crash. Neither gives such a tuple a hint, so stale logs can cause a wrong answer but cannot damage a page.
+ */
 struct vis_logs;
 
 /* Starts with no log at all. NULL if memory ran out. */
@@ -51,6 +61,12 @@ bool vis_logs_add_segment(struct vis_logs *logs, enum vis_log log, uint32_t numb
 
 /* Says where the newest multixact ends. Without this, it ends where the written members do. */
 void vis_logs_set_next_multixact(struct vis_logs *logs, uint32_t next_id, uint32_t next_offset);
+
+/*
+ * Promises that the commit log is the live one, or was copied at one instant after every page to be scanned.
+ * An overflowed snapshot then needs almost no pg_subtrans. Files copied from a running server do not qualify.
+ */
+void vis_logs_promise_current(struct vis_logs *logs);
 
 /* The fields of PostgreSQL's snapshot. Lists may be in any order, and NULL when empty. */
 struct vis_snapshot_data {
@@ -84,7 +100,7 @@ struct vis_snapshot;
 
 /* What a snapshot is mostly for. */
 enum vis_use {
-    VIS_FOR_PAGES,       /* vis_page_scan() */
+    VIS_FOR_PAGES,       /* vis_page_judge() and vis_page_scan() */
     VIS_FOR_XID_BATCHES, /* vis_xids_running() */
     VIS_FOR_SINGLE_XIDS, /* vis_xid_running() */
 };
@@ -119,13 +135,38 @@ void vis_xids_committed(const struct vis_snapshot *snapshot, const uint32_t *xid
 /* Fails, with the reason, if either question about this XID gets VIS_UNKNOWN. */
 bool vis_xid_check(const struct vis_snapshot *snapshot, uint32_t xid, struct vis_error *error);
 
-/* Whether VIS_PAGE_BYTES bytes are a sound heap page. A scan trusts the layout, so check a page first. */
+/* Whether VIS_PAGE_BYTES bytes are a sound heap page. Check a page from outside first: on a damaged one, the
+ * calls below stay within the page and their arrays, but their answers may mean nothing. */
 bool vis_page_check(const void *page, struct vis_error *error);
 
+/* Bits that a server would OR into a tuple's infomask, once the commit that they record is flushed. */
+struct vis_hint {
+    uint16_t bits;
+    uint16_t tuple_offset; /* in bytes from the start of the page; the infomask is 20 bytes further on */
+};
+
+/* Lines are offset numbers, ascending from 1. A line in neither list has no tuple, or an invisible one. */
+struct vis_page_answer {
+    size_t visible_count;
+    size_t undecided_count;
+    size_t hint_count;
+    uint16_t visible[VIS_LINES_ROOM];
+    uint16_t undecided[VIS_LINES_ROOM]; /* the logs lack something that these need; they get no hint */
+    struct vis_hint hints[VIS_LINES_ROOM];
+};
+
 /*
- * Writes the page's visible line numbers, ascending from 1, to lines[VIS_LINES_ROOM] and returns their count,
- * or -1 on failure. Sets hint bits in the page, which is 8-byte aligned, as a server does once commits are
- * flushed; threads may scan one page at once. next_page, which may be NULL, is only prefetched.
+ * Decides what the logs can about an 8-byte aligned page, and only reads it. The caller settles the undecided
+ * lines its own way, and stores the hints or not. Fails only on a damaged page. next_page, which may be NULL,
+ * is only prefetched.
+ */
+bool vis_page_judge(const struct vis_snapshot *snapshot, const void *page, const void *next_page,
+                    struct vis_page_answer *answer, struct vis_error *error);
+
+/*
+ * Writes the page's visible lines to lines[VIS_LINES_ROOM] and returns their count, or -1 on failure. Stores
+ * the hints at once; threads may scan one page together. That is not safe on a live server's buffers, where a
+ * hint must wait for its commit to be flushed: use vis_page_judge() there.
  */
 int vis_page_scan(const struct vis_snapshot *snapshot, void *page, const void *next_page, uint16_t *lines,
                   struct vis_error *error);

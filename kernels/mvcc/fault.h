@@ -15,7 +15,7 @@ enum fault_kind {
     FAULT_MEMBERS_MISSING,  /* id: the member index */
     FAULT_MEMBERS_INVALID,  /* id: the member index */
     FAULT_COMBO_UNKNOWN,    /* id: the combo command ID */
-    FAULT_PAGE_DAMAGED,     /* id: the number of line pointers that the header claims */
+    FAULT_PAGE_DAMAGED,     /* the header or a line pointer is out of bounds */
 };
 
 struct fault {

@@ -31,8 +31,7 @@ void fault_explain(const struct fault *fault, struct error *err)
     if (fault->kind == FAULT_COMBO_UNKNOWN)
         error_format(err, ERROR_INPUT, "combo command ID %u is not in the reader's table", fault->id);
     else if (fault->kind == FAULT_PAGE_DAMAGED)
-        error_format(err, ERROR_INPUT, "the page is torn or corrupt: its %u line pointers do not fit it",
-                     fault->id);
+        error_format(err, ERROR_INPUT, "the page is torn or corrupt: a line pointer is out of bounds");
     else
         error_format(err, ERROR_INPUT, "%s/%04X %s %u", log_layouts[texts[fault->kind].log].directory,
                      log_segment_of(texts[fault->kind].log, fault->id), texts[fault->kind].problem,

@@ -1,7 +1,5 @@
 #include "page/host.h"
 
-#include <assert.h>
-
 #include "mvcc/visibility_rule.h"
 #include "page/oracle.h"
 
@@ -19,7 +17,7 @@ static void merge_visible(struct page_answer *answer, const uint16_t *lines, siz
     }
 }
 
-void page_settle(const struct scan *scan, const uint8_t *page, bool presume_crash, struct page_answer *answer,
+bool page_settle(const struct scan *scan, const uint8_t *page, bool presume_crash, struct page_answer *answer,
                  struct fault *fault)
 {
     uint16_t visible[PAGE_LINES_MAX];
@@ -32,13 +30,13 @@ void page_settle(const struct scan *scan, const uint8_t *page, bool presume_cras
         struct verdict verdict = {0};
 
         if (UNLIKELY(!line_is_in_page(page_line(page, line))))
-            fault_raise(&cause, FAULT_PAGE_DAMAGED, page_claimed_lines(page));
+            fault_raise(&cause, FAULT_PAGE_DAMAGED, 0);
         else if (scan->has_tables)
             verdict = judge_with(TUNED_ORACLE, &scan->reader, page + offset, &cause);
         else
             verdict = tuple_judge(&scan->reader, page + offset, &cause);
         if (UNLIKELY(cause.kind != FAULT_NONE || (verdict.presumed && !presume_crash))) {
-            if (fault->kind == FAULT_NONE && cause.kind != FAULT_NONE)
+            if (cause.kind == FAULT_PAGE_DAMAGED || (fault->kind == FAULT_NONE && cause.kind != FAULT_NONE))
                 *fault = (struct fault){cause.kind, cause.id, line};
             answer->undecided[left++] = line;
             continue;
@@ -50,25 +48,5 @@ void page_settle(const struct scan *scan, const uint8_t *page, bool presume_cras
     }
     answer->undecided_count = left;
     merge_visible(answer, visible, visible_count);
-}
-
-int page_scan(const struct page_kernel *kernel, const struct scan *scan, uint8_t *page,
-              const uint8_t *next_page, uint16_t *lines, struct fault *fault)
-{
-    struct page_answer answer;
-
-    assert((uintptr_t)page % TUPLE_ALIGN == 0 && fault->kind == FAULT_NONE);
-    if (UNLIKELY(page_claimed_lines(page) > PAGE_LINES_MAX)) {
-        fault_raise(fault, FAULT_PAGE_DAMAGED, page_claimed_lines(page));
-        return -1;
-    }
-    answer.visible = lines;
-    kernel->judge(scan, page, next_page, &answer);
-    if (answer.undecided_count > 0) {
-        page_settle(scan, page, true, &answer, fault);
-        if (fault->kind != FAULT_NONE)
-            return -1;
-    }
-    page_store_hints(page, &answer);
-    return (int)answer.visible_count;
+    return fault->kind == FAULT_NONE;
 }

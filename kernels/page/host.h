@@ -2,15 +2,32 @@
  */
 #pragma once
 
+#include <assert.h>
+
 #include "page/kernel.h"
 
-/*
- * Settles what it can of an answer's undecided lines, without changing the page. Those that the logs cannot
- * answer for stay undecided, and the first one's fault is raised. So do those whose status is absent from
- * logs that may be stale, unless presume_crash is set; they get no hint either way.
- */
-void page_settle(const struct scan *scan, const uint8_t *page, bool presume_crash, struct page_answer *answer,
+/* The part of page_judge() that few pages need. */
+bool page_settle(const struct scan *scan, const uint8_t *page, bool presume_crash, struct page_answer *answer,
                  struct fault *fault);
+
+/*
+ * Runs a kernel and settles its undecided lines, without changing the page. A line whose status is absent
+ * from logs that may be stale stays undecided, unless presume_crash is set; it gets no hint either way. A
+ * line that the logs cannot answer for stays undecided too, and then the result is false and *fault, which
+ * must be clear, is raised.
+ */
+ALWAYS_INLINE bool page_judge(const struct page_kernel *kernel, const struct scan *scan, const uint8_t *page,
+                              const uint8_t *next_page, bool presume_crash, struct page_answer *answer,
+                              struct fault *fault)
+{
+    assert((uintptr_t)page % TUPLE_ALIGN == 0 && fault->kind == FAULT_NONE);
+    if (UNLIKELY(load_u16(page + PAGE_LOWER_AT) > PAGE_HEADER_BYTES + PAGE_LINES_MAX * 4)) {
+        fault_raise(fault, FAULT_PAGE_DAMAGED, 0);
+        return false;
+    }
+    kernel->judge(scan, page, next_page, answer);
+    return LIKELY(answer->undecided_count == 0) || page_settle(scan, page, presume_crash, answer, fault);
+}
 
 /* Threads may do this to one page at once. */
 static inline void page_store_hints(uint8_t *page, const struct page_answer *answer)
@@ -23,5 +40,14 @@ static inline void page_store_hints(uint8_t *page, const struct page_answer *ans
 }
 
 /* A whole scan by a kernel, with the contract of page_visible_lines(). next_page is only prefetched. */
-int page_scan(const struct page_kernel *kernel, const struct scan *scan, uint8_t *page,
-              const uint8_t *next_page, uint16_t *lines, struct fault *fault);
+ALWAYS_INLINE int page_scan(const struct page_kernel *kernel, const struct scan *scan, uint8_t *page,
+                            const uint8_t *next_page, uint16_t *lines, struct fault *fault)
+{
+    struct page_answer answer;
+
+    answer.visible = lines;
+    if (!page_judge(kernel, scan, page, next_page, true, &answer, fault))
+        return -1;
+    page_store_hints(page, &answer);
+    return (int)answer.visible_count;
+}

@@ -3,6 +3,7 @@
 
 #include "mvcc/visibility.h"
 #include "snapshot/commit_bound.h"
+#include "snapshot/kernel.h"
 
 struct scan_request {
     struct reader reader;
