@@ -3,10 +3,9 @@ pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 
-add_subdirectory(result)
-add_subdirectory(report)
+# The loops that call kernels are timed too. One that straddles two cache lines can take a cycle more for each call.
+set(ALIGN_TIMED_LOOPS -falign-functions=64 -falign-loops=64 CACHE INTERNAL "")
 
-include_directories(.)
-foreach(part measure suites run postgres cli)
+foreach(part result report measure suites run postgres cli)
   add_subdirectory(${part})
 endforeach()

@@ -1,6 +1,7 @@
 # Objects, so that a test can link the same program with a kernel table of its own.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(commands OBJECT ${sources})
+export_headers(commands .)
 target_compile_definitions(commands PRIVATE VISBENCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(commands PUBLIC postgres run report workloads PkgConfig::POPT)
 

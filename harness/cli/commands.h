@@ -15,7 +15,6 @@ command_fn command_capture;
 command_fn command_compare;
 command_fn command_plot;
 command_fn command_versus_postgres; /* started by scripts/versus-postgres */
-command_fn command_worker;          /* started by a run, for each repetition */
 
 struct arguments {
     poptContext context;

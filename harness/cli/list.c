@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "result/schema.h"
 #include "run/plan.h"
-#include "suites/registry.h"
 
 #define COLUMNS 100
 #define INDENT 12
@@ -18,10 +18,11 @@ static json_t *describe_suite(const struct suite *suite, const struct suite_opti
     json_t *cases = json_array(), *kernels = json_array();
     struct kernel_id id;
 
-    suite->list_cases(options, add_case, cases);
+    suite->list_cases(&(struct case_list){suite, options, add_case, cases});
     for (size_t i = 0; (id = suite->kernel(i)).name != NULL; i++)
-        json_array_append_new(kernels,
-                              json_pack("{s:s, s:b}", "name", id.name, "available", isa_available(id.isa)));
+        json_array_append_new(kernels, json_pack("{s:s, s:s, s:s, s:b}", "name", id.name, "role",
+                                                 role_name(id.role), "algorithm", kernel_algorithm(id),
+                                                 "available", isa_available(id.isa)));
     return json_pack("{s:s, s:o, s:o}", "name", suite->name, "cases", cases, "kernels", kernels);
 }
 

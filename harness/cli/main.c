@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "run/worker.h"
 
 #define EXIT_BAD_INPUT 2
 
@@ -20,7 +21,6 @@ static const struct command {
     {"compare", command_compare, "compare result files"},
     {"plot", command_plot, "draw figures and a report from result files"},
     {"versus-postgres", command_versus_postgres, NULL},
-    {"worker", command_worker, NULL},
 };
 
 static void print_help(FILE *out)
@@ -62,12 +62,15 @@ static bool dispatch(int argc, const char **argv, struct error *err)
 int main(int argc, const char **argv)
 {
     struct error err = {0};
-    bool done = dispatch(argc, argv, &err);
+    bool done = worker_read_arguments(&argc, &argv, &err) && dispatch(argc, argv, &err);
 
     if (done && (fflush(stdout) != 0 || ferror(stdout)))
         done = error_set(&err, ERROR_FAILED, "cannot write to standard output: %s", strerror(errno));
     if (done)
         return 0;
-    fprintf(stderr, "visbench: %s\n", err.message);
+    if (is_worker())
+        worker_fail(&err);
+    else
+        fprintf(stderr, "visbench: %s\n", err.message);
     return err.kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }

@@ -1,10 +1,8 @@
-/* `visbench run`, and the `visbench worker` that it starts with the same arguments. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "run/worker.h"
-#include "suites/registry.h"
+#include "common/number.h"
+#include "run/run.h"
 
 #define SEED_MAX ((UINT64_C(1) << 53) - 1) /* what every JSON reader holds exactly */
 #define SLRU_BANK 16
@@ -12,13 +10,13 @@
 #define REPETITIONS_MAX 100
 
 /* The command line as typed. */
-struct typed {
+struct run_options {
     struct arguments arguments;
     char *filter, *workload, *threads, *pin, *seed, *label, *output, *slru_buffers, *repetitions;
     int quick, full;
 };
 
-static bool parse(struct typed *typed, int argc, const char **argv, struct error *err)
+static bool parse(struct run_options *typed, int argc, const char **argv, struct error *err)
 {
     const struct poptOption options[] = {
         {"filter", 0, POPT_ARG_STRING, &typed->filter, 0,
@@ -46,7 +44,7 @@ static bool parse(struct typed *typed, int argc, const char **argv, struct error
                            err);
 }
 
-static void typed_free(struct typed *typed)
+static void options_free(struct run_options *typed)
 {
     char *strings[] = {typed->filter, typed->workload, typed->threads,      typed->pin,        typed->seed,
                        typed->label,  typed->output,   typed->slru_buffers, typed->repetitions};
@@ -60,18 +58,13 @@ static void typed_free(struct typed *typed)
 static bool read_number(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *number,
                         struct error *err)
 {
-    char *end;
-
-    if (text == NULL)
-        return true;
-    *number = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)text[0]) || *end != '\0' || *number < least || *number > most)
+    if (text != NULL && !number_parse(text, least, most, number))
         return error_set(err, ERROR_INPUT, "%s '%.100s': expected a whole number from %llu to %llu", option,
                          text, (unsigned long long)least, (unsigned long long)most);
     return true;
 }
 
-static bool make_plan(struct plan *plan, const struct typed *typed, uint64_t memory_bytes, struct error *err)
+static bool make_plan(struct plan *plan, const struct run_options *typed, struct error *err)
 {
     uint64_t seed = DEFAULT_SEED, slru_buffers = 0, repetitions = 0;
 
@@ -100,7 +93,7 @@ static bool make_plan(struct plan *plan, const struct typed *typed, uint64_t mem
         .seed = seed,
         .slru_buffers = (unsigned)slru_buffers,
         .repetitions = (unsigned)repetitions,
-        .memory_bytes = memory_bytes,
+        .memory_bytes = worker_memory_bytes(),
     };
 
     return plan_make(plan, &request, all_suites, err);
@@ -108,33 +101,12 @@ static bool make_plan(struct plan *plan, const struct typed *typed, uint64_t mem
 
 bool command_run(int argc, const char **argv, struct error *err)
 {
-    struct typed typed = {0};
+    struct run_options typed = {0};
     struct plan plan = {0};
-    struct worker_method workers = {.plan = &plan, .arguments = argv + 1, .argument_count = argc - 1};
-    const bool done =
-        parse(&typed, argc, argv, err) && make_plan(&plan, &typed, 0, err) &&
-        run_execute(&plan, &(struct run_method){.context = &workers, .repeat = worker_repeat}, err);
+    const bool done = parse(&typed, argc, argv, err) && make_plan(&plan, &typed, err) &&
+                      run_execute(&plan, &(struct run_hooks){0}, err);
 
     plan_free(&plan);
-    typed_free(&typed);
+    options_free(&typed);
     return done;
-}
-
-bool command_worker(int argc, const char **argv, struct error *err)
-{
-    struct worker_orders orders;
-    struct typed typed = {0};
-    struct plan plan = {0};
-
-    if (!worker_read_orders(&orders, argc - 1, argv + 1, err))
-        return false;
-    /* The last of the orders stands where the command's name would. */
-    if (parse(&typed, argc - WORKER_ARGUMENTS, argv + WORKER_ARGUMENTS, err) &&
-        make_plan(&plan, &typed, orders.memory_bytes, err))
-        worker_serve(&plan, &orders);
-    else
-        worker_fail(&orders, err);
-    plan_free(&plan);
-    typed_free(&typed);
-    return true;
 }

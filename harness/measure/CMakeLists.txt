@@ -1,7 +1,7 @@
 # The timing core needs libc alone, because a server cannot load a module that links jemalloc.
-add_library(timing STATIC clock.c counters.c latency.c memory.c passes.c rounds.c sysfile.c team.c)
-target_include_directories(timing PUBLIC ..)
-target_link_libraries(timing PUBLIC measurement kernels)
+add_library(timing STATIC clock.c contention.c core_latency.c counters.c memory.c rounds.c sysfile.c timer.c)
+export_headers(timing .)
+target_link_libraries(timing PUBLIC measurement Threads::Threads m)
 
-add_library(measure STATIC host.c number_list.c pinned_team.c placement.c quota.c topology.c)
+add_library(measure STATIC host.c number_list.c pinned_pool.c placement.c quota.c topology.c)
 target_link_libraries(measure PUBLIC timing PkgConfig::HWLOC PkgConfig::JEMALLOC)

@@ -25,7 +25,7 @@ static double measure_cost(uint64_t (*now_ns)(void))
 
 /*
  * Two readings in a row differ by the clock's cost, which hides a shorter tick. So this times waits of many
- * lengths: the widest hole among the commonest answers is the tick.
+ * lengths and sorts the results: the largest gap between neighbours in their middle half is the tick.
  */
 static double measure_tick(uint64_t (*now_ns)(void))
 {

@@ -17,6 +17,12 @@ static inline uint64_t clock_now_ns(void)
     return clock_read_ns(CLOCK_MONOTONIC);
 }
 
+static inline void clock_spin_until(uint64_t deadline)
+{
+    while (clock_now_ns() < deadline)
+        continue;
+}
+
 /* The calling thread's CPU time. This is a system call: keep it out of timed loops. */
 static inline uint64_t clock_thread_ns(void)
 {

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 static const struct counter_event hardware[] = {
-    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
-    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
-    {"branch_misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
-    {"cache_misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
+    {METRIC_CYCLES, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+    {METRIC_INSTRUCTIONS, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+    {METRIC_BRANCH_MISSES, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
+    {METRIC_CACHE_MISSES, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
     {NULL, 0, 0},
 };
 
@@ -84,4 +84,11 @@ bool counters_take(const struct counters *counters, uint64_t counts[COUNTERS_MAX
     memcpy(counts, group.counts, sizeof group.counts);
     ioctl(counters->fds[0], PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP);
     return whole;
+}
+
+void counters_record(const struct counters *counters, const uint64_t counts[COUNTERS_MAX],
+                     uint64_t operations, struct sample *sample)
+{
+    for (unsigned i = 0; operations > 0 && i < counters->count; i++)
+        sample_set_metric(sample, counters->names[i], (double)counts[i] / (double)operations);
 }

@@ -1,8 +1,7 @@
 /* The calling thread's performance counters, in user space only. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "result/measurement.h"
 
 #define COUNTERS_MAX 4
 
@@ -32,3 +31,7 @@ void counters_stop(const struct counters *counters);
 
 /* Reads the counts and zeroes them. False if other users of the hardware made them miss some time. */
 bool counters_take(const struct counters *counters, uint64_t counts[COUNTERS_MAX]);
+
+/* Adds each count, divided by the number of operations, as a metric. */
+void counters_record(const struct counters *counters, const uint64_t counts[COUNTERS_MAX],
+                     uint64_t operations, struct sample *sample);

@@ -60,7 +60,7 @@ static void describe_cpu(struct host *host, const char *root)
 }
 
 #if defined(__x86_64__)
-static void name_hypervisor(struct host *host, __attribute__((unused)) const char *root)
+static void name_hypervisor(struct host *host, MAYBE_UNUSED const char *root)
 {
     static const char *const names[][2] = {
         {"KVMKVMKVM", "kvm"},    {"Microsoft Hv", "hyper-v"},  {"VMwareVMware", "vmware"},
@@ -77,7 +77,7 @@ static void name_hypervisor(struct host *host, __attribute__((unused)) const cha
             PRINT_INTO(host->virtualisation, "%s", names[i][1]);
 }
 #else
-/* Arm has no instruction that tells, so the firmware's word is all there is. */
+/* Arm has no instruction that tells, so this goes by the firmware's vendor name. */
 static void name_hypervisor(struct host *host, const char *root)
 {
     static const char *const names[][2] = {

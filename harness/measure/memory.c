@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "measure/sysfile.h"
 
 /* Beside 64 KiB pages a huge one takes 512 MiB, which a small region must not be rounded up to. */
@@ -20,7 +21,7 @@ static uint64_t huge_bytes_at(const void *start)
     FILE *file = fopen("/proc/self/smaps", "re");
     char heading[32], line[256];
     bool reached = false;
-    uint64_t bytes = 0;
+    uint64_t kilobytes = 0;
 
     if (file == NULL)
         return 0;
@@ -28,12 +29,14 @@ static uint64_t huge_bytes_at(const void *start)
     while (fgets(line, sizeof line, file) != NULL) {
         reached = reached || strncmp(line, heading, strlen(heading)) == 0;
         if (reached && strncmp(line, key, strlen(key)) == 0) {
-            bytes = strtoull(line + strlen(key), NULL, 10) * 1024;
+            const char *value = line + strlen(key) + strspn(line + strlen(key), " ");
+
+            number_take(&value, UINT64_MAX, &kilobytes);
             break;
         }
     }
     fclose(file);
-    return bytes;
+    return kilobytes * 1024;
 }
 
 bool region_map(struct region *region, size_t bytes, enum page_kind kind, struct error *err)
@@ -73,4 +76,12 @@ void region_unmap(struct region *region)
     if (region->mapping != NULL)
         munmap(region->mapping, region->mapping_bytes);
     *region = (struct region){0};
+}
+
+void *calloc_aligned(size_t bytes)
+{
+    const size_t rounded = round_up(bytes, CACHE_ALIGN);
+    void *memory = aligned_alloc(CACHE_ALIGN, rounded);
+
+    return memory == NULL ? NULL : memset(memory, 0, rounded);
 }

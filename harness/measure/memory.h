@@ -1,4 +1,4 @@
-/* Memory straight from the kernel, on a chosen size of page. */
+/* Memory whose pages or cache lines matter to a measurement. */
 #pragma once
 
 #include "base/error.h"
@@ -20,3 +20,6 @@ bool region_map(struct region *region, size_t bytes, enum page_kind kind, struct
 
 /* Also takes a zeroed region. */
 void region_unmap(struct region *region);
+
+/* Zeroed heap memory that shares no cache line with any other. Release it with free(). NULL on failure. */
+void *calloc_aligned(size_t bytes);

@@ -1,23 +1,24 @@
 #include "measure/number_list.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Takes a number and the blanks around it. */
-static bool take_number(const char **text, unsigned long *number)
-{
-    const char *start = *text + strspn(*text, " \t");
-    char *end;
+#include "common/number.h"
 
-    if (!isdigit((unsigned char)*start))
+/* Takes a number and the blanks around it. One too large to hold becomes the largest, for the range check. */
+static bool take_number(const char **text, uint64_t *number)
+{
+    *text += strspn(*text, " \t");
+    if (!isdigit((unsigned char)**text))
         return false;
-    *number = strtoul(start, &end, 10);
-    *text = end + strspn(end, " \t\r\n");
+    if (!number_take(text, UINT64_MAX, number))
+        *number = UINT64_MAX;
+    *text += strspn(*text, "0123456789");
+    *text += strspn(*text, " \t\r\n");
     return true;
 }
 
-static bool take_range(const char **text, unsigned long *first, unsigned long *last)
+static bool take_range(const char **text, uint64_t *first, uint64_t *last)
 {
     if (!take_number(text, first))
         return false;
@@ -35,7 +36,7 @@ bool number_list_parse(const char *text, unsigned least, unsigned most, unsigned
 {
     *count = 0;
     do {
-        unsigned long first, last;
+        uint64_t first, last;
 
         if (!take_range(&text, &first, &last))
             return error_set(err, ERROR_INPUT,

@@ -9,7 +9,7 @@
 /* Narrows the usable CPUs to those that a policy takes. False if they cannot honour it. */
 typedef bool narrow_fn(hwloc_topology_t topology, hwloc_obj_type_t domain, hwloc_cpuset_t usable);
 
-struct policy {
+struct placement_policy {
     const char *name;
     narrow_fn *narrow;
     const char *needs;
@@ -120,7 +120,7 @@ static bool keep_little(hwloc_topology_t topology, hwloc_obj_type_t domain, hwlo
     return biggest_class(topology) > 0 && keep_class(topology, 0, usable);
 }
 
-static const struct policy policies[] = {
+static const struct placement_policy policies[] = {
     {"cores", NULL, NULL, HWLOC_OBJ_MACHINE, false},
     {"smt", has_siblings, "a core with two hardware threads", HWLOC_OBJ_MACHINE, true},
     {"one-l3", keep_one, "a known L3 cache", HWLOC_OBJ_L3CACHE, false},
@@ -131,18 +131,18 @@ static const struct policy policies[] = {
 };
 
 /* A CPU's place in the order: the fields are compared from the first to the last. */
-struct seat {
+struct cpu_rank {
     int sibling;  /* usable CPUs before it in its core */
     int slowness; /* of its kind of core */
-    int turn;     /* CPUs before it in its domain, that tie with it so far */
+    int turn;     /* earlier CPUs of its domain with the same two fields above */
     int logical;
     unsigned cpu;
     hwloc_obj_t core, domain;
 };
 
-static int by_seat(const void *left, const void *right)
+static int by_rank(const void *left, const void *right)
 {
-    const struct seat *a = left, *b = right;
+    const struct cpu_rank *a = left, *b = right;
 
     return a->sibling != b->sibling     ? a->sibling - b->sibling
            : a->slowness != b->slowness ? a->slowness - b->slowness
@@ -150,42 +150,42 @@ static int by_seat(const void *left, const void *right)
                                         : a->logical - b->logical;
 }
 
-static struct seat seat_after(const struct seat *seats, unsigned count, hwloc_topology_t topology,
-                              const struct policy *policy, hwloc_obj_t pu)
+static struct cpu_rank rank_after(const struct cpu_rank *ranks, unsigned count, hwloc_topology_t topology,
+                                  const struct placement_policy *policy, hwloc_obj_t pu)
 {
-    struct seat seat = {.slowness = -class_of(topology, pu),
-                        .logical = (int)pu->logical_index,
-                        .cpu = pu->os_index,
-                        .core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, pu),
-                        .domain = hwloc_get_ancestor_obj_by_type(topology, policy->domain, pu)};
+    struct cpu_rank rank = {.slowness = -class_of(topology, pu),
+                            .logical = (int)pu->logical_index,
+                            .cpu = pu->os_index,
+                            .core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, pu),
+                            .domain = hwloc_get_ancestor_obj_by_type(topology, policy->domain, pu)};
 
-    if (!policy->siblings_first && seat.core != NULL && count > 0 && seats[count - 1].core == seat.core)
-        seat.sibling = seats[count - 1].sibling + 1;
+    if (!policy->siblings_first && rank.core != NULL && count > 0 && ranks[count - 1].core == rank.core)
+        rank.sibling = ranks[count - 1].sibling + 1;
     for (unsigned i = 0; i < count; i++)
-        seat.turn += seats[i].domain == seat.domain && seats[i].sibling == seat.sibling &&
-                     seats[i].slowness == seat.slowness;
-    return seat;
+        rank.turn += ranks[i].domain == rank.domain && ranks[i].sibling == rank.sibling &&
+                     ranks[i].slowness == rank.slowness;
+    return rank;
 }
 
 static bool follow_policy(struct placement *placement, hwloc_topology_t topology, hwloc_cpuset_t usable,
-                          const struct policy *policy, struct error *err)
+                          const struct placement_policy *policy, struct error *err)
 {
     if (policy->narrow != NULL && !policy->narrow(topology, policy->domain, usable))
         return error_set(err, ERROR_INPUT, "it needs %s among the allowed CPUs", policy->needs);
-    struct seat *seats = calloc(hwloc_bitmap_weight(usable), sizeof *seats);
+    struct cpu_rank *ranks = calloc(hwloc_bitmap_weight(usable), sizeof *ranks);
     unsigned count = 0;
 
-    if (seats == NULL)
+    if (ranks == NULL)
         return error_out_of_memory(err);
     for (hwloc_obj_t pu = NULL;
          (pu = hwloc_get_next_obj_covering_cpuset_by_type(topology, usable, HWLOC_OBJ_PU, pu)); count++)
-        seats[count] = seat_after(seats, count, topology, policy, pu);
-    qsort(seats, count, sizeof *seats, by_seat);
+        ranks[count] = rank_after(ranks, count, topology, policy, pu);
+    qsort(ranks, count, sizeof *ranks, by_rank);
     for (unsigned i = 0; i < count; i++)
-        placement->cpus[i] = seats[i].cpu;
+        placement->cpus[i] = ranks[i].cpu;
     placement->count = count;
     placement->policy = policy->name;
-    free(seats);
+    free(ranks);
     return true;
 }
 

@@ -7,7 +7,7 @@
 
 struct placement {
     const char *policy; /* its name, or "list" */
-    unsigned *cpus;     /* OS numbers, all different: a team of n takes the first n */
+    unsigned *cpus;     /* OS numbers, all different: a pool of n takes the first n */
     unsigned count;
 };
 

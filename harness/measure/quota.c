@@ -1,11 +1,11 @@
 #include "measure/quota.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
 #include "base/compiler.h"
+#include "common/number.h"
 #include "measure/sysfile.h"
 
 #define UNLIMITED UINT64_MAX
@@ -102,12 +102,13 @@ static uint64_t cpu_millionths(const char *directory)
 {
     uint64_t quota = sysfile_number(directory, "cpu.cfs_quota_us", "", 0);
     uint64_t period = sysfile_number(directory, "cpu.cfs_period_us", "", 0);
-    char text[64], *rest;
+    char text[64];
+    const char *rest = text;
 
-    if (sysfile_text(directory, "cpu.max", "", text, sizeof text)) {
-        quota = strtoull(text, &rest, 10);
-        period = strtoull(rest, NULL, 10);
-    }
+    /* Version 2 has both in one file, with "max" for no quota. */
+    if (sysfile_text(directory, "cpu.max", "", text, sizeof text) &&
+        !(number_take(&rest, UINT64_MAX, &quota) && number_parse(rest, 1, UINT64_MAX, &period)))
+        return UNLIMITED;
     return quota > 0 && period > 0 ? quota * MILLIONTHS / period : UNLIMITED;
 }
 

@@ -1,35 +1,75 @@
 #include "measure/rounds.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 
-#include "base/random.h"
 #include "common/quantile.h"
 #include "measure/clock.h"
 
-static size_t most_rounds(const struct contest *contest)
+static size_t most_rounds(const struct round_schedule *schedule)
 {
-    return (size_t)contest->rounds + contest->spare_rounds;
+    return (size_t)schedule->pace.rounds + schedule->pace.spare_rounds;
 }
 
-/* Every sample, then a value for each round, then the order of turns. */
-size_t rounds_scratch_bytes(const struct contest *contest)
+bool schedule_open(struct round_schedule *schedule, struct pace pace, size_t kernel_count, uint64_t seed,
+                   struct error *err)
 {
-    return most_rounds(contest) * (contest->rival_count * sizeof(struct sample) + sizeof(double)) +
-           contest->rival_count * sizeof(uint32_t);
+    *schedule = (struct round_schedule){.pace = pace, .kernel_count = kernel_count, .rng = {seed}};
+    assert(most_rounds(schedule) <= ROUNDS_MAX && kernel_count <= CASE_KERNELS_MAX);
+    const size_t samples = most_rounds(schedule) * kernel_count;
+
+    for (size_t i = 0; i < kernel_count; i++)
+        schedule->order[i] = (uint32_t)i;
+    schedule->spare_deadline = clock_now_ns() + samples * pace.sample_ns * 3 / 2;
+    schedule->samples = calloc(samples, sizeof *schedule->samples);
+    return schedule->samples != NULL || error_out_of_memory(err);
 }
 
-static struct sample median_round(const struct sample *rounds, size_t count, double *values)
+void schedule_close(struct round_schedule *schedule)
 {
+    free(schedule->samples);
+}
+
+static bool wants_round(const struct round_schedule *schedule)
+{
+    const size_t done = schedule->round, least = schedule->pace.rounds;
+
+    if (done < least || (done - least) % 2 == 1)
+        return true;
+    return done + 2 <= most_rounds(schedule) && clock_now_ns() < schedule->spare_deadline;
+}
+
+struct sample *schedule_next(struct round_schedule *schedule, size_t *kernel)
+{
+    if (schedule->turn == schedule->kernel_count) {
+        schedule->turn = 0;
+        schedule->round++;
+    }
+    if (schedule->turn == 0) {
+        if (!wants_round(schedule))
+            return NULL;
+        rng_shuffle(&schedule->rng, schedule->order, schedule->kernel_count);
+    }
+    *kernel = schedule->order[schedule->turn++];
+    return &schedule->samples[*kernel * most_rounds(schedule) + schedule->round];
+}
+
+struct sample schedule_median(const struct round_schedule *schedule, size_t kernel)
+{
+    const struct sample *rounds = &schedule->samples[kernel * most_rounds(schedule)];
+    const size_t count = schedule->round;
+    struct sample median = rounds[0];
+    double values[ROUNDS_MAX];
+
     for (size_t i = 0; i < count; i++)
         values[i] = rounds[i].real_ns;
-    qsort(values, count, sizeof *values, compare_doubles);
-    size_t middle = 0;
+    const double real_ns = median_of(values, count);
 
-    /* A whole round is kept, so that its figures agree with each other. */
-    while (middle + 1 < count && rounds[middle].real_ns != values[count / 2])
-        middle++;
-    struct sample median = rounds[middle];
-
+    /* A whole round is kept, so that its times and its count of operations agree with each other. */
+    for (size_t i = 1; i < count; i++)
+        if (fabs(rounds[i].real_ns - real_ns) < fabs(median.real_ns - real_ns))
+            median = rounds[i];
     for (unsigned m = 0; m < median.metric_count; m++) {
         size_t found = 0;
 
@@ -42,39 +82,4 @@ static struct sample median_round(const struct sample *rounds, size_t count, dou
         median.metrics[m].value = median_of(values, found);
     }
     return median;
-}
-
-static bool wants_round(const struct contest *contest, size_t done, uint64_t start)
-{
-    if (done < contest->rounds || (done - contest->rounds) % 2 == 1)
-        return true;
-    return done + 2 <= most_rounds(contest) && clock_now_ns() - start < contest->spare_ns;
-}
-
-bool rounds_run(const struct contest *contest, void *scratch, struct sample *medians, struct error *err)
-{
-    const size_t most = most_rounds(contest);
-    struct sample *samples = scratch;
-    double *values = (double *)(samples + most * contest->rival_count);
-    uint32_t *order = (uint32_t *)(values + most);
-    struct rng rng = {contest->seed};
-    const uint64_t start = clock_now_ns();
-    size_t round = 0;
-
-    for (size_t i = 0; i < contest->rival_count; i++)
-        order[i] = (uint32_t)i;
-    for (; wants_round(contest, round, start); round++) {
-        rng_shuffle(&rng, order, contest->rival_count);
-        for (size_t turn = 0; turn < contest->rival_count; turn++) {
-            struct sample *sample = &samples[order[turn] * most + round];
-
-            *sample = (struct sample){0};
-            if (!contest->sample(contest->context, contest->rivals[order[turn]], contest->duration_ns, sample,
-                                 err))
-                return false;
-        }
-    }
-    for (size_t i = 0; i < contest->rival_count; i++)
-        medians[i] = median_round(&samples[i * most], round, values);
-    return true;
 }

@@ -1,15 +1,14 @@
 #include "measure/sysfile.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/file.h"
+#include "common/number.h"
+
 FILE *sysfile_open(const char *directory, const char *name)
 {
-    char path[PATH_MAX];
-
-    return snprintf(path, sizeof path, "%s/%s", directory, name) < PATH_MAX ? fopen(path, "re") : NULL;
+    return fopen(path_join(directory, name).text, "re");
 }
 
 bool sysfile_text(const char *directory, const char *name, const char *key, char *text, size_t size)
@@ -36,11 +35,11 @@ bool sysfile_text(const char *directory, const char *name, const char *key, char
 
 uint64_t sysfile_number(const char *directory, const char *name, const char *key, uint64_t missing)
 {
-    char text[64], *unit;
+    char text[64];
+    const char *rest = text;
+    uint64_t number;
 
-    if (!sysfile_text(directory, name, key, text, sizeof text) || !isdigit((unsigned char)text[0]))
+    if (!sysfile_text(directory, name, key, text, sizeof text) || !number_take(&rest, UINT64_MAX, &number))
         return missing;
-    const uint64_t number = strtoull(text, &unit, 10);
-
-    return strcmp(unit, " kB") == 0 ? number * 1024 : number;
+    return strcmp(rest, " kB") == 0 ? number * 1024 : number;
 }

@@ -4,8 +4,7 @@
 #include <hwloc.h>
 
 #include "base/error.h"
-
-#define LINUX_CPUS_MAX 8192
+#include "measure/thread_pool.h"
 
 /* The whole machine, unless hwloc's environment variables describe another. NULL on failure. */
 hwloc_topology_t topology_load(struct error *err);

@@ -1,8 +1,6 @@
-add_library(steps STATIC step.c)
-target_link_libraries(steps PUBLIC timing workloads)
-
-add_library(run STATIC context.c plan.c plan_team.c run.c selection.c warnings.c worker.c)
-target_link_libraries(run PUBLIC steps suites measure report PkgConfig::JANSSON)
+add_library(run STATIC context.c plan.c run.c warnings.c worker.c)
+export_headers(run .)
+target_link_libraries(run PUBLIC suites measure result PRIVATE report)
 
 # Results get published, so they record the flags that shape code and none that holds a path.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)

@@ -68,13 +68,13 @@ static json_t *count_objects(const struct plan *plan, hwloc_obj_type_t type)
     return known_number(hwloc_get_nbobjs_by_type(plan->topology, type));
 }
 
-struct field {
+struct context_field {
     const char *key;
     json_t *value;
 };
 
 /* Takes over the values. NULL if any is. */
-static json_t *object_of(const struct field *fields, size_t count)
+static json_t *object_of(const struct context_field *fields, size_t count)
 {
     json_t *object = json_object();
     int failed = 0;
@@ -88,7 +88,7 @@ static json_t *object_of(const struct field *fields, size_t count)
 
 static json_t *describe_machine(const struct plan *plan, const struct host *host)
 {
-    const struct field fields[] = {
+    const struct context_field fields[] = {
         {"cpu_model", known_text(host->cpu_model)},
         {"architecture", known_text(host->architecture)},
         {"microcode", known_text(host->microcode)},
@@ -147,7 +147,7 @@ json_t *context_describe(const struct plan *plan, const struct host *host, time_
     char when[32];
 
     strftime(when, sizeof when, "%FT%TZ", gmtime(&date));
-    const struct field fields[] = {
+    const struct context_field fields[] = {
         {"version", json_string(VISBENCH_VERSION)},
         {"commit", known_text(BUILD_COMMIT)},
         {"date", json_string(when)},

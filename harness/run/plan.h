@@ -2,12 +2,13 @@
 #pragma once
 
 #include "measure/placement.h"
-#include "run/step.h"
+#include "suites/case_run.h"
 
 #define DEFAULT_SEED 1
 #define THREADS_MAX 2048
 
-/* What the user asked for. Zero and NULL mean the default, but for depth and seed. Strings are borrowed. */
+/* What the user asked for. Zero and NULL mean the default, except for depth and seed. Strings are borrowed.
+ */
 struct run_request {
     const char *const *suites;
     size_t suite_count;
@@ -22,6 +23,8 @@ struct run_request {
     unsigned slru_buffers;
     unsigned repetitions;
     uint64_t memory_bytes; /* that a case may take; by default, what this process has room for */
+    /* May change each case before it is considered, and returns false to drop it. */
+    bool (*adapt_case)(struct bench_case *bench);
 };
 
 /* Points into itself, so it must stay where it was made. */
@@ -32,8 +35,8 @@ struct plan {
     struct source source;
     struct suite_options options;
     struct pace pace;
-    struct step *steps;
-    size_t step_count;
+    struct case_run *runs;
+    size_t run_count;
     size_t row_count; /* in one repetition, with the skipped ones */
 };
 
@@ -45,10 +48,9 @@ bool plan_make(struct plan *plan, const struct run_request *request, const struc
                struct error *err);
 void plan_free(struct plan *plan);
 
-/* The first part of plan_make(): the host and the options, with no steps. */
+/* The parts of plan_make(). The first finds the host and the options, and the second the case runs. */
 bool plan_survey(struct plan *plan, const struct run_request *request, struct error *err);
+bool plan_select(struct plan *plan, const struct suite *const *suites, struct error *err);
 
-/* step_time() in this process, on a pinned team, with the latency between its CPUs probed where it matters.
- */
-bool plan_time_step(const struct plan *plan, const struct step *step, unsigned repetition,
-                    struct measurement *rows, struct error *err);
+/* The pace of a depth, for a run of this many samples a round. The fewer they are, the more rounds. */
+struct pace pace_of_depth(enum run_depth depth, uint64_t samples);

@@ -8,7 +8,6 @@
 
 #include "common/file.h"
 #include "common/interrupt.h"
-#include "common/progress.h"
 #include "measure/quota.h"
 #include "report/summary.h"
 #include "run/context.h"
@@ -16,11 +15,11 @@
 
 #define LOCAL_RESULTS "results/local"
 
-struct recorder {
+struct run_recorder {
     const struct plan *plan;
+    const struct run_hooks *hooks;
     struct host host;
     struct conditions conditions;
-    struct progress progress;
     struct result *result;
     json_t *inputs; /* the hash of each timed row's input, by the row's name */
     const char *path;
@@ -43,7 +42,7 @@ static void make_slug(char *slug, size_t size, const char *text)
     slug[length] = '\0';
 }
 
-static bool choose_default_path(struct recorder *recorder, time_t date, struct error *err)
+static bool choose_default_path(struct run_recorder *recorder, time_t date, struct error *err)
 {
     char model[64], when[32];
 
@@ -62,9 +61,10 @@ static bool choose_default_path(struct recorder *recorder, time_t date, struct e
     return true;
 }
 
-static bool prepare(struct recorder *recorder, json_t *extra_context, struct error *err)
+static bool prepare(struct run_recorder *recorder, struct error *err)
 {
     const struct plan *plan = recorder->plan;
+    json_t *extra_context = recorder->hooks->context;
     const time_t date = time(NULL);
 
     host_describe(&recorder->host, "", plan->placement.cpus[0]);
@@ -85,7 +85,7 @@ static bool prepare(struct recorder *recorder, json_t *extra_context, struct err
 }
 
 /* Each repetition reads a workload's files afresh, and a median over different inputs would mean nothing. */
-static bool check_same_input(struct recorder *recorder, const struct measurement *row, struct error *err)
+static bool check_same_input(struct run_recorder *recorder, const struct measurement *row, struct error *err)
 {
     const struct row_name name = row_name(&row->info, row->kernel, row->threads);
     const json_t *earlier = json_object_get(recorder->inputs, name.text);
@@ -96,21 +96,18 @@ static bool check_same_input(struct recorder *recorder, const struct measurement
     return true;
 }
 
-bool run_record(struct recorder *recorder, const struct measurement *row, struct error *err)
+static bool record_row(void *context, const struct measurement *row, struct error *err)
 {
-    recorder->progress.done++;
-    run_show_progress(recorder, &row->info);
+    struct run_recorder *recorder = context;
+
+    if (recorder->hooks->note_row != NULL)
+        recorder->hooks->note_row(recorder->hooks->timer.context, row);
     if (row->skipped[0] == '\0') {
         if (!check_same_input(recorder, row, err))
             return false;
         conditions_note_row(&recorder->conditions, row);
     }
     return result_add(recorder->result, row, err);
-}
-
-void run_show_progress(struct recorder *recorder, const struct case_info *info)
-{
-    progress_draw(&recorder->progress, "%s/%s", info->suite, info->name);
 }
 
 /* Between repetitions nothing of ours runs, so whatever does is somebody else's. */
@@ -120,22 +117,23 @@ static void sample_load(struct conditions *conditions)
     conditions->load_samples++;
 }
 
-static bool repeat_all(struct recorder *recorder, const struct run_method *method, struct error *err)
+static bool repeat_all(struct run_recorder *recorder, struct error *err)
 {
     const unsigned repetitions = recorder->plan->pace.repetitions;
+    struct progress progress = progress_start(recorder->plan->row_count * repetitions);
+    const struct row_receiver receiver = {recorder, record_row, &progress};
     bool done = true;
 
-    recorder->progress = progress_start(recorder->plan->row_count * repetitions);
     sample_load(&recorder->conditions);
     for (unsigned i = 0; done && i < repetitions && !interrupt_pending(); i++) {
-        done = method->repeat(method->context, recorder, i, err);
+        done = worker_run(recorder->plan, &recorder->hooks->timer, i, &receiver, err);
         sample_load(&recorder->conditions);
     }
-    progress_erase(&recorder->progress);
+    progress_erase(&progress);
     return done;
 }
 
-static bool save(struct recorder *recorder, bool partial, struct error *err)
+static bool save(struct run_recorder *recorder, bool partial, struct error *err)
 {
     json_t *context = result_context(recorder->result);
 
@@ -145,14 +143,14 @@ static bool save(struct recorder *recorder, bool partial, struct error *err)
            result_save(recorder->result, recorder->path, err);
 }
 
-static bool carry_out(struct recorder *recorder, const struct run_method *method, struct error *err)
+static bool carry_out(struct run_recorder *recorder, struct error *err)
 {
     interrupts_catch(NULL);
-    const bool finished = repeat_all(recorder, method, err), partial = interrupt_pending();
+    const bool finished = repeat_all(recorder, err), partial = interrupt_pending();
     const bool has_result = partial ? json_object_size(recorder->inputs) > 0 : finished;
     const bool saved = has_result && save(recorder, partial, err);
 
-    /* Saving came first, so a reader that has gone away costs nothing. */
+    /* The file is saved by now, so it does no harm if a closed pipe kills the program as it prints. */
     interrupts_release();
     if (has_result) {
         summary_print(recorder->result, stdout);
@@ -167,10 +165,12 @@ static bool carry_out(struct recorder *recorder, const struct run_method *method
     return saved;
 }
 
-bool run_execute(const struct plan *plan, const struct run_method *method, struct error *err)
+bool run_execute(const struct plan *plan, const struct run_hooks *hooks, struct error *err)
 {
-    struct recorder recorder = {.plan = plan, .inputs = json_object()};
-    const bool done = prepare(&recorder, method->extra_context, err) && carry_out(&recorder, method, err);
+    if (is_worker())
+        return worker_serve(plan, &hooks->timer, err);
+    struct run_recorder recorder = {.plan = plan, .hooks = hooks, .inputs = json_object()};
+    const bool done = prepare(&recorder, err) && carry_out(&recorder, err);
 
     result_free(recorder.result);
     json_decref(recorder.inputs);

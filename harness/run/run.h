@@ -3,21 +3,18 @@
 
 #include <jansson.h>
 
-#include "run/plan.h"
+#include "run/worker.h"
 
-struct recorder;
-
-struct run_method {
-    void *context;
-    /* Does one repetition and hands each row to run_record(). It stops early if interrupt_pending(). */
-    bool (*repeat)(void *context, struct recorder *recorder, unsigned repetition, struct error *err);
-    json_t *extra_context; /* further keys for the result's context, or NULL; borrowed */
+/* What a run against a real server adds. It is all zeroes for an ordinary run. */
+struct run_hooks {
+    struct case_timer timer;
+    /* In the parent, sees each row. It gets the timer's context. */
+    void (*note_row)(void *context, const struct measurement *row);
+    json_t *context; /* further keys for the result's context; borrowed */
 };
 
-/* An interrupted run saves and prints what has finished, and fails. Any other failure saves nothing. */
-bool run_execute(const struct plan *plan, const struct run_method *method, struct error *err);
-
-bool run_record(struct recorder *recorder, const struct measurement *row, struct error *err);
-
-/* Redraws the progress line, if there is one, to say that this case is under way. */
-void run_show_progress(struct recorder *recorder, const struct case_info *info);
+/*
+ * In a worker, does one repetition. Otherwise it starts the workers, and saves and prints their rows. An
+ * interrupted run saves and prints what has finished, and fails. Any other failure saves nothing.
+ */
+bool run_execute(const struct plan *plan, const struct run_hooks *hooks, struct error *err);

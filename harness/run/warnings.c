@@ -5,7 +5,7 @@
 
 #define MOVED_RATIO 1.5 /* between two probes of the same CPUs */
 #define COARSE_TICK_NS 15
-#define DEAR_CLOCK_NS 200
+#define SLOW_CLOCK_NS 200
 
 static void note_probe(struct latency_range *range, const struct metric *probe)
 {
@@ -22,9 +22,9 @@ void conditions_note_row(struct conditions *conditions, const struct measurement
     struct latency_range *range = &conditions->latencies[min_u64(row->threads, THREADS_MAX)];
 
     conditions->most_threads = (unsigned)max_u64(conditions->most_threads, row->threads);
-    conditions->counted |= sample_metric(&row->sample, "cycles") != NULL;
-    note_probe(range, sample_metric(&row->sample, "probe_before_ns"));
-    note_probe(range, sample_metric(&row->sample, "probe_after_ns"));
+    conditions->counted |= sample_metric(&row->sample, METRIC_CYCLES) != NULL;
+    note_probe(range, sample_metric(&row->sample, METRIC_PROBE_BEFORE_NS));
+    note_probe(range, sample_metric(&row->sample, METRIC_PROBE_AFTER_NS));
 }
 
 PRINTF_LIKE(2, 3) static void warn(json_t *context, const char *format, ...)
@@ -36,7 +36,7 @@ PRINTF_LIKE(2, 3) static void warn(json_t *context, const char *format, ...)
     va_end(arguments);
 }
 
-static void report_build(__attribute__((unused)) json_t *context)
+static void report_build(MAYBE_UNUSED json_t *context)
 {
 #if !defined(__OPTIMIZE__)
     warn(context, "This is a debug build, without optimisation: its times mean nothing.");
@@ -56,7 +56,7 @@ static void report_host(const struct conditions *conditions, json_t *context)
     if (host->governor[0] != '\0' && strcmp(host->governor, "performance") != 0)
         warn(context, "Frequency scaling is on (the governor is %s, not performance), so times may drift.",
              host->governor);
-    if (conditions->clock.tick_ns >= COARSE_TICK_NS || conditions->clock.cost_ns >= DEAR_CLOCK_NS)
+    if (conditions->clock.tick_ns >= COARSE_TICK_NS || conditions->clock.cost_ns >= SLOW_CLOCK_NS)
         warn(context,
              "The clock is coarse (it ticks every %.0f ns and takes %.0f ns to read): mean times "
              "hold, but latency percentiles are no finer than that.",

@@ -7,7 +7,7 @@
 #include "measure/host.h"
 #include "run/plan.h"
 
-/* What a run has seen of its surroundings. Starts zeroed but for the first four. */
+/* What a run has seen of its surroundings. The caller fills in the first four, and zeroes the rest. */
 struct conditions {
     const struct host *host;
     struct clock_quality clock;
@@ -18,7 +18,7 @@ struct conditions {
     unsigned most_threads;
     bool counted;
 
-    /* Core-to-core latency for each size of team, since each has its own pair of CPUs. */
+    /* Core-to-core latency for each size of pool, since each has its own pair of CPUs. */
     struct latency_range {
         double least_ns, most_ns;
     } latencies[THREADS_MAX + 1];

@@ -1,31 +1,45 @@
-/* A repetition in a fresh process, since memory layout varies more between processes than within one. */
+/*
+ * Each repetition runs in a worker: a fresh process, since memory layout varies more between processes than
+ * within one. A worker is this program with the same arguments, after `worker PIPE REPETITION MEMORY`. It
+ * makes the same plan, and sends its rows up the pipe.
+ */
 #pragma once
 
-#include "run/run.h"
+#include "common/progress.h"
+#include "run/plan.h"
 
-/* The words that come before the run's own arguments in `visbench worker`. */
-#define WORKER_ARGUMENTS 3
+/* For main(), before all else. Remembers the command line, and in a worker takes those four words off it. */
+bool worker_read_arguments(int *argc, const char ***argv, struct error *err);
 
-struct worker_method {
-    const struct plan *plan;
-    const char **arguments; /* those of `visbench run`, from which a worker makes the same plan */
-    size_t argument_count;
+bool is_worker(void);
+
+/* In a worker, the memory_bytes of the parent's plan, so that both skip the same cases. Otherwise 0. */
+uint64_t worker_memory_bytes(void);
+
+/* In a worker, hands a failure to the parent, which prints it. */
+void worker_fail(const struct error *failure);
+
+/* How a worker times a case. With no function, it calls worker_time_case() without a server. */
+struct case_timer {
+    void *context;
+    bool (*time)(void *context, const struct case_run *run, const struct repetition_plan *repetition,
+                 struct measurement *rows, struct error *err);
 };
 
-/* A run_method's repeat(), for a struct worker_method. */
-bool worker_repeat(void *context, struct recorder *recorder, unsigned repetition, struct error *err);
+/* case_run_time() on pinned threads, with the latency between their CPUs probed where that matters. */
+bool worker_time_case(const struct plan *plan, const struct case_run *run,
+                      const struct repetition_plan *repetition, const struct server_side *server,
+                      struct measurement *rows, struct error *err);
 
-/* What a worker is told besides the run's arguments. */
-struct worker_orders {
-    int pipe;
-    unsigned repetition;
-    uint64_t memory_bytes; /* the parent's figure, so that both skip the same cases */
+/* In a worker: times every case of the plan. */
+bool worker_serve(const struct plan *plan, const struct case_timer *timer, struct error *err);
+
+struct row_receiver {
+    void *context;
+    bool (*receive)(void *context, const struct measurement *row, struct error *err);
+    struct progress *progress; /* counts rows */
 };
 
-bool worker_read_orders(struct worker_orders *orders, int count, const char **words, struct error *err);
-
-/* Times every step and sends the rows up the pipe. A failure goes that way too. */
-void worker_serve(const struct plan *plan, const struct worker_orders *orders);
-
-/* Sends a failure that came before worker_serve(). */
-void worker_fail(const struct worker_orders *orders, const struct error *failure);
+/* In the parent: starts a worker, and receives its rows until it ends or interrupt_pending(). */
+bool worker_run(const struct plan *plan, const struct case_timer *timer, unsigned repetition,
+                const struct row_receiver *receiver, struct error *err);

@@ -1,28 +1,28 @@
 /* The clog suite: did an XID commit? */
 #include "clog/kernel.h"
-#include "suites/kernel_suite.h"
+#include "suites/library.h"
 
 #define SPAN_BYTES_MIN (4u << 10)
 #define SPAN_BYTES_MAX (512u << 20)
 #define HISTORY_MAX ((1u << 31) - 4000000u) /* short of the stop limit */
-#define VIEWS_MAX 1024u
-#define WRITER_REACH 1024u
+#define SLICES_MAX 1024u
+#define WRITER_XIDS 1024u
 
 static struct kernel_id kernel_at(size_t index)
 {
-    return index < clog_kernel_count ? clog_kernels[index]->id : (struct kernel_id){0};
+    return index < clog_kernel_count ? clog_kernels[index]->id : library_kernel(index - clog_kernel_count);
 }
 
 static size_t run(struct task *task)
 {
     const struct clog_kernel kernel = *clog_kernels[task->kernel];
-    const struct dataset *dataset = task_dataset(task);
+    const struct dataset *dataset = task->dataset;
     const struct clog_reader reader = {&dataset->logs, dataset->snapshot.xmin, &task->backend};
     const uint32_t *xids = task->data;
     uint8_t *committed = task->answers;
-    const size_t count = task->units;
+    const size_t count = task->slice.units;
 
-    if (task->input->settings.single) {
+    if (task->bench->input.single) {
         for (size_t i = 0; i < count; i++)
             committed[i] = kernel.read_one(&reader, xids[i]);
     } else {
@@ -36,25 +36,25 @@ static size_t footprint(const struct task *task)
 {
     return kernel_at(task->kernel).role == ROLE_MODEL
                ? model_cluster_buffer_bytes(task->backend.cluster)
-               : (size_t)task_dataset(task)->logs.clog.page_count * SLRU_PAGE_BYTES;
+               : (size_t)task->dataset->logs.clog.page_count * SLRU_PAGE_BYTES;
 }
 
-/* Random reads would take longer than a sample to do this themselves. */
-static void rewarm(const struct kernel_input *input, const struct suite_options *options)
+/* The timed reads are random, so they would need more than a sample to warm the caches themselves. */
+static void rewarm(const struct case_input *input, const struct suite_options *options)
 {
     const struct clog *clog = &input->datasets[0].logs.clog;
     const size_t bytes = (size_t)clog->page_count * SLRU_PAGE_BYTES;
     const size_t newest = min_u64(bytes, bytes_beyond_caches(options) / 4);
 
-    if (input->settings.data == DATA_DRAWN_XIDS)
+    if (input->bench->input.kind == INPUT_DRAWN_XIDS)
         warm_cache(clog->bits + bytes - newest, newest);
 }
 
 /* Commits the newest XIDs over and over: a writer's locks and stores, while the answers stay as checked. */
 static void commit(struct task *task, uint64_t turn)
 {
-    const struct dataset *dataset = task_dataset(task);
-    const uint32_t xid = dataset->snapshot.xmin - WRITER_REACH + (uint32_t)(turn % WRITER_REACH);
+    const struct dataset *dataset = task->dataset;
+    const uint32_t xid = dataset->snapshot.xmin - WRITER_XIDS + (uint32_t)(turn % WRITER_XIDS);
     volatile uint8_t *byte = (uint8_t *)dataset->logs.clog.bits + (xid - dataset->logs.clog.first_xid) / 4;
 
     if (kernel_at(task->kernel).role == ROLE_MODEL)
@@ -63,53 +63,53 @@ static void commit(struct task *task, uint64_t turn)
         *byte |= 0;
 }
 
-/* One XID at a time, the flat kernels are all the same function. */
-static void add_swept(const struct case_list *list, struct case_draft draft)
+/* One XID at a time, the flat kernels are all the same function. Thread sweeps also take just one of them. */
+static void add_with(const struct case_list *list, struct bench_case bench, struct kernel_choice kernels)
 {
-    static struct kernel_choice batched = {.left_out = " reference "};
-    static struct kernel_choice flat_once = {.left_out =
-                                                 " reference flat-prefetch gather gather-prefetch nearby "};
-    const bool brief = draft.settings.single || draft.bench.threads == THREADS_SWEEP;
+    static const char *const variants[] = {"flat-prefetch", "gather", "gather-prefetch", "nearby", NULL};
 
-    draft.bench.kernels = choose_kernels(list, brief ? &flat_once : &batched);
-    case_add(list, draft);
+    bench.kernels = kernels;
+    if (bench.input.single || bench.threads == THREADS_SWEEP)
+        bench.kernels.without = variants;
+    input_case_add(list, bench);
 }
 
-static struct case_draft draft_reads(uint32_t history, enum stream_pattern pattern, enum run_depth depth)
+static struct bench_case case_of_reads(uint32_t history, enum stream_pattern pattern, enum run_depth depth)
 {
     /* Enough different reads to touch a large log all over, so that caches cannot hold just those. */
-    const uint32_t views = (uint32_t)min_u64(max_u64(history / 128 / SWEEP_LOOKUPS, 32), VIEWS_MAX);
-    struct case_draft draft = {
-        .bench = {.workload = workload_defaults(), .depth = depth},
-        .settings = {.data = DATA_DRAWN_XIDS,
-                     .stream = {.pattern = pattern},
-                     .dataset_count = 1,
-                     .view_units = SWEEP_LOOKUPS,
-                     .view_count = views},
+    const uint32_t slices = (uint32_t)min_u64(max_u64(history / 128 / SWEEP_LOOKUPS, 32), SLICES_MAX);
+    struct bench_case bench = {
+        .depth = depth,
+        .input = {.kind = INPUT_DRAWN_XIDS,
+                  .workload = workload_defaults(),
+                  .stream = {.pattern = pattern},
+                  .dataset_count = 1,
+                  .slice_units = SWEEP_LOOKUPS,
+                  .slice_count = slices},
     };
 
-    draft.bench.workload.pages = 0;
-    draft.bench.workload.history = history;
-    draft.bench.workload.aborted = PERCENT(5);
-    return draft;
+    bench.input.workload.pages = 0;
+    bench.input.workload.history = history;
+    bench.input.workload.aborted = PERCENT(5);
+    return bench;
 }
 
 static void add_headlines(const struct case_list *list)
 {
-    struct case_draft draft = draft_reads(1000000, STREAM_HISTORY, DEPTH_QUICK);
+    struct bench_case bench = case_of_reads(1000000, STREAM_HISTORY, DEPTH_QUICK);
 
-    draft_name(&draft, "span-1m");
-    draft_input(&draft, "uniform over the last 1,000,000 XIDs, 5%% aborted");
-    draft.settings.view_units = HEADLINE_LOOKUPS;
-    draft.settings.view_count = 4;
+    case_name(&bench, "span-1m");
+    case_describe(&bench, "uniform over the last 1,000,000 XIDs, 5%% aborted");
+    bench.input.slice_units = HEADLINE_LOOKUPS;
+    bench.input.slice_count = 4;
 
-    struct case_draft single = draft;
+    struct bench_case single = bench;
 
-    draft.bench.info.headline = true;
-    draft.bench.threads = THREADS_SWEEP_KEY;
-    case_add(list, draft);
-    single.settings.single = true;
-    add_swept(list, single);
+    bench.info.headline = true;
+    bench.threads = THREADS_SWEEP_MAIN;
+    input_case_add(list, bench);
+    single.input.single = true;
+    add_with(list, single, SWEEP_KERNELS);
 }
 
 static void add_span_sweeps(const struct case_list *list)
@@ -129,59 +129,57 @@ static void add_span_sweeps(const struct case_list *list)
 
     for (size_t i = 0; i < COUNT_OF(sweeps); i++) {
         for (uint64_t bytes = SPAN_BYTES_MIN; bytes <= SPAN_BYTES_MAX; bytes *= 2) {
-            const bool landmark = is_cache_landmark(list->options, bytes) || bytes == beyond;
-            const bool usual = landmark && (i == 0 || (!sweeps[i].huge_pages && bytes < beyond));
+            const bool typical = represents_a_cache(list->options, bytes) || bytes == beyond;
+            const bool usual = typical && (i == 0 || (!sweeps[i].huge_pages && bytes < beyond));
             const uint32_t history = (uint32_t)min_u64(bytes * 4, HISTORY_MAX);
-            struct case_draft draft =
-                draft_reads(history, sweeps[i].pattern, usual ? DEPTH_DEFAULT : DEPTH_FULL);
+            struct bench_case bench =
+                case_of_reads(history, sweeps[i].pattern, usual ? DEPTH_DEFAULT : DEPTH_FULL);
 
-            if (!landmark && log2_ceil(bytes) % 2 == 0)
+            if (!typical && log2_ceil(bytes) % 2 == 0)
                 continue;
-            draft.settings.stream.run_length = sweeps[i].run_length;
-            draft.settings.huge_pages = sweeps[i].huge_pages;
-            draft.bench.bytes = sweeps[i].huge_pages ? bytes : 0;
-            draft_name(&draft, "%s-%sb", sweeps[i].name, short_count(bytes).text);
-            draft_input(&draft, "%s, over the last %u XIDs; the model has %u buffers", sweeps[i].words,
-                        history, list->options->slru_buffers);
-            draft_sweep(&draft, sweeps[i].name, "working set (bytes)", (double)bytes);
-            add_swept(list, draft);
+            bench.input.stream.run_length = sweeps[i].run_length;
+            bench.input.huge_pages = sweeps[i].huge_pages;
+            bench.bytes = sweeps[i].huge_pages ? bytes : 0;
+            case_name(&bench, "%s-%sb", sweeps[i].name, short_count(bytes).text);
+            case_describe(&bench, "%s, over the last %u XIDs; the model has %u buffers", sweeps[i].words,
+                          history, list->options->slru_buffers);
+            case_sweep(&bench, sweeps[i].name, "working set (bytes)", (double)bytes);
+            add_with(list, bench, SWEEP_KERNELS);
         }
     }
 }
 
 static void add_contended(const struct case_list *list, bool with_writer)
 {
-    struct case_draft draft = draft_reads(1000000, STREAM_RECENT_HISTORY, DEPTH_DEFAULT);
+    struct bench_case bench = case_of_reads(1000000, STREAM_RECENT_HISTORY, DEPTH_DEFAULT);
 
-    draft.settings.with_writer = with_writer;
-    draft.bench.threads = THREADS_SWEEP;
-    draft.bench.min_threads = with_writer ? 2 : 1;
-    draft_name(&draft, with_writer ? "beside-writer" : "readers-alone");
-    draft_input(&draft, "reads skewed to the newest of 1,000,000 XIDs%s",
-                with_writer ? "; one of the threads commits every microsecond, and is not counted" : "");
-    add_swept(list, draft);
+    bench.input.with_writer = with_writer;
+    bench.threads = THREADS_SWEEP;
+    bench.min_threads = with_writer ? 2 : 1;
+    case_name(&bench, with_writer ? "beside-writer" : "readers-alone");
+    case_describe(&bench, "reads skewed to the newest of 1,000,000 XIDs%s",
+                  with_writer ? "; one of the threads commits every microsecond, and is not counted" : "");
+    add_with(list, bench, SWEEP_KERNELS);
 }
 
-static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
+static void list_cases(const struct case_list *list)
 {
-    const struct case_list list = {&clog_suite, options, add, sink};
-
-    if (options->source != NULL) {
+    if (list->options->source != NULL) {
         for (int single = 0; single <= 1; single++) {
-            struct case_draft draft = draft_source(options->source, DATA_CLOG_READS);
+            struct bench_case bench = case_of_source(list->options->source, INPUT_CLOG_READS);
 
-            draft.settings.single = single;
-            add_swept(&list, draft);
+            bench.input.single = single;
+            add_with(list, bench, WORKLOAD_KERNELS);
         }
         return;
     }
-    add_headlines(&list);
-    add_span_sweeps(&list);
-    add_contended(&list, false);
-    add_contended(&list, true);
+    add_headlines(list);
+    add_span_sweeps(list);
+    add_contended(list, false);
+    add_contended(list, true);
 }
 
-const struct kernel_family clog_family = {
-    .kernel = kernel_at, .run = run, .footprint = footprint, .rewarm = rewarm, .commit = commit};
+static const struct kernel_family family = {
+    .calls.run = run, .library = &library_clog, .footprint = footprint, .rewarm = rewarm, .commit = commit};
 
-DEFINE_KERNEL_SUITE(clog);
+const struct suite clog_suite = FAMILY_SUITE("clog", &family, kernel_at, list_cases);

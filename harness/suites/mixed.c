@@ -1,15 +1,13 @@
-/* Suite `mixed`: writers and readers on the same heap pages, under each manager that gives xip snapshots. */
-#include <stdio.h>
+/* The mixed suite: writers and readers on the same heap pages, under each manager whose snapshots list XIDs.
+ */
 #include <stdlib.h>
 
-#include "base/random.h"
+#include "measure/contention.h"
 #include "suites/mixed_bank.h"
 #include "suites/suite.h"
 #include "suites/xid_check.h"
-#include "suites/xid_contention.h"
 #include "xid/kernel.h"
 
-#define MAIN_RIVALS "^(pg-model|auto)$"
 #define DURATION_MAX_NS 20000000u /* each sample has a new table, whose XIDs last many times this */
 #define CHECK_NS 500000u
 #define TRANSFERS_BEFORE_HINT_RACE 1000u
@@ -18,35 +16,35 @@ static const struct {
     const char *name;
     const char *input;
     enum run_depth depth;
-    const char *kernels;
+    bool with_rivals;
     struct bank_rules rules;
 } scenarios[] = {
     {"read-committed",
      "a committed transfer, beside scans; a snapshot for each statement",
      DEPTH_QUICK,
-     NULL,
+     true,
      {0}},
     {"repeatable-read",
      "a committed transfer, beside scans; a snapshot for each transaction",
      DEPTH_DEFAULT,
-     NULL,
+     true,
      {.repeatable_read = true}},
     {"old-snapshot",
      "as read-committed, while one snapshot holds the horizon until a page is full",
      DEPTH_DEFAULT,
-     MAIN_RIVALS,
+     false,
      {.old_snapshot = true}},
     {"hint-race",
      "a scan of the table, among readers that all set and take back its hints",
      DEPTH_DEFAULT,
-     MAIN_RIVALS,
+     false,
      {.forget_hints = true}},
 };
 
-struct input {
+struct mixed_case {
     struct bank_rules rules;
-    struct team *team;
-    unsigned writers; /* the first members */
+    struct thread_pool *pool;
+    unsigned writers; /* the first threads */
     struct bank *bank;
 };
 
@@ -58,58 +56,62 @@ static const struct xact_kernel *manager_at(size_t index)
     return NULL;
 }
 
-static struct kernel_id kernel_id_at(size_t index)
+static struct kernel_id kernel_at(size_t index)
 {
     return manager_at(index) != NULL ? manager_at(index)->id : (struct kernel_id){0};
 }
 
-static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
+static void list_cases(const struct case_list *list)
 {
-    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
-        struct bench_case bench = {.info.suite = "mixed",
-                                   .depth = scenarios[i].depth,
+    static const struct kernel_choice main_kernels = {
+        .without_roles = ROLE_BIT(ROLE_RIVAL) | ROLE_BIT(ROLE_CEILING), .one_build = true};
+
+    for (unsigned i = 0; i < COUNT_OF(scenarios); i++) {
+        struct bench_case bench = {.depth = scenarios[i].depth,
+                                   .kernels =
+                                       scenarios[i].with_rivals ? (struct kernel_choice){0} : main_kernels,
                                    .threads = THREADS_SWEEP,
                                    .min_threads = 2,
-                                   .kernels = scenarios[i].kernels,
                                    .duration_factor = 4,
-                                   .bytes = bank_bytes(options->cpu_count),
+                                   .bytes = bank_bytes(list->options->cpu_count),
                                    .bytes_per_thread = 64 * 1024,
-                                   .settings = {i}};
+                                   .mixed.scenario = i};
 
-        snprintf(bench.info.name, sizeof bench.info.name, "%s", scenarios[i].name);
-        snprintf(bench.info.input, sizeof bench.info.input, "%s", scenarios[i].input);
-        add(sink, &bench);
+        case_name(&bench, "%s", scenarios[i].name);
+        case_describe(&bench, "%s", scenarios[i].input);
+        case_add(list, bench);
     }
 }
 
-static void *open_input(const struct bench_case *bench, const struct suite_options *options,
-                        struct team *team, uint64_t *input_hash, struct error *err)
+static void *open_case(const struct bench_case *bench, const struct suite_options *options,
+                       struct thread_pool *pool, uint64_t *input_hash, struct error *err)
 {
-    struct input *input = malloc(sizeof *input);
+    const uint64_t hashed[6] = {bench->mixed.scenario}; /* saved results hold the hash of six words */
+    struct mixed_case *opened = malloc(sizeof *opened);
 
-    if (input == NULL) {
+    if (opened == NULL) {
         error_out_of_memory(err);
         return NULL;
     }
-    *input = (struct input){.rules = scenarios[bench->settings[0]].rules, .team = team};
-    input->rules.kernel = page_kernel_named("auto");
-    input->rules.connections = team->size;
-    input->rules.seed = options->seed;
-    input->writers = input->rules.forget_hints ? 0 : team->size / 2;
-    *input_hash = fingerprint(options->seed, bench->settings, sizeof bench->settings);
-    return input;
+    *opened = (struct mixed_case){.rules = scenarios[bench->mixed.scenario].rules, .pool = pool};
+    opened->rules.kernel = &page_auto;
+    opened->rules.connections = pool->size;
+    opened->rules.seed = options->seed;
+    opened->writers = opened->rules.forget_hints ? 0 : pool->size / 2;
+    *input_hash = fingerprint(options->seed, hashed, sizeof hashed);
+    return opened;
 }
 
-static unsigned work(void *context, unsigned member, unsigned count)
+static uint64_t pass(void *context, unsigned thread, unsigned batch)
 {
-    const struct input *input = context;
+    const struct mixed_case *opened = context;
     unsigned done = 0;
 
-    for (; count > 0; count--) {
-        if (member < input->writers) {
-            done += bank_transfer(input->bank, member);
+    for (; batch > 0; batch--) {
+        if (thread < opened->writers) {
+            done += bank_transfer(opened->bank, thread);
         } else {
-            bank_audit(input->bank, member);
+            bank_audit(opened->bank, thread);
             done++;
         }
     }
@@ -119,40 +121,43 @@ static unsigned work(void *context, unsigned member, unsigned count)
 static bool take_sample(void *context, size_t index, uint64_t duration_ns, struct sample *sample,
                         struct error *err)
 {
-    struct input *input = context;
-    const struct contention_job job = {.context = input, .work = work, .first_bystander = input->writers};
+    struct mixed_case *opened = context;
+    const struct contention_job job = {.work = {.context = opened, .pass = pass},
+                                       .measured = opened->writers};
     double scan_rate;
 
-    input->rules.design = xact_kernel_design(manager_at(index));
-    input->bank = bank_open(&input->rules, err);
-    if (input->bank == NULL)
+    opened->rules.design = xact_kernel_design(manager_at(index));
+    opened->bank = bank_open(&opened->rules, err);
+    if (opened->bank == NULL)
         return false;
-    for (unsigned i = 0; input->writers == 0 && i < TRANSFERS_BEFORE_HINT_RACE; i++)
-        bank_transfer(input->bank, 0);
+    for (unsigned i = 0; opened->writers == 0 && i < TRANSFERS_BEFORE_HINT_RACE; i++)
+        bank_transfer(opened->bank, 0);
     const bool timed =
-        contention_time(input->team, &job, min_u64(duration_ns, DURATION_MAX_NS), sample, &scan_rate, err);
+        contention_time(opened->pool, &job, min_u64(duration_ns, DURATION_MAX_NS), sample, &scan_rate, err);
 
-    if (!bank_close(input->bank, err) || !timed)
+    if (!bank_close(opened->bank, err) || !timed)
         return false;
-    sample_set_metric(sample, "scans_per_second", input->writers > 0 ? scan_rate : sample->items_per_second);
+    sample_set_metric(sample, METRIC_SCANS_PER_SECOND,
+                      opened->writers > 0 ? scan_rate : sample->items_per_second);
     return true;
 }
 
 /* The totals are checked in every sample too. */
 static enum check_outcome check(void *context, size_t index, struct error *err)
 {
-    const struct input *input = context;
+    const struct mixed_case *opened = context;
 
-    return check_manager(xact_kernel_design(manager_at(index)), input->team, input->rules.seed, err) &&
+    return check_manager(xact_kernel_design(manager_at(index)), opened->pool, opened->rules.seed, err) &&
                    take_sample(context, index, CHECK_NS, &(struct sample){0}, err)
                ? CHECK_AGREES
                : CHECK_FAILED;
 }
 
 const struct suite mixed_suite = {.name = "mixed",
-                                  .kernel = kernel_id_at,
+                                  .contended = true,
+                                  .kernel = kernel_at,
                                   .list_cases = list_cases,
-                                  .open = open_input,
+                                  .open = open_case,
                                   .check = check,
                                   .sample = take_sample,
                                   .close = free};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
+#include "measure/memory.h"
 #include "suites/mixed_heap.h"
 
 #define PAGES_MIN 32u
@@ -14,7 +15,7 @@
 #define ROLLBACK_SHARE PERCENT(5)
 #define AMOUNT_MAX 100u
 
-struct connection {
+struct bank_connection {
     _Alignas(CACHE_ALIGN) struct xact_session *session;
     struct xact_snapshot *snapshot;
     struct rng rng;
@@ -33,7 +34,7 @@ struct bank {
     struct heap_page *pages;
     unsigned page_count;
     _Alignas(CACHE_ALIGN) _Atomic bool page_full;
-    struct connection connections[]; /* one more than the rules ask for: the bank's own */
+    struct bank_connection connections[]; /* one more than the rules ask for: the bank's own */
 };
 
 static unsigned pages_for(unsigned connections)
@@ -54,14 +55,14 @@ uint64_t bank_bytes(unsigned connections)
     return config_for(connections).log_xids / 4 + pages_for(connections) * sizeof(struct heap_page);
 }
 
-static struct connection *own_connection(struct bank *bank)
+static struct bank_connection *own_connection(struct bank *bank)
 {
     return &bank->connections[bank->rules.connections];
 }
 
 static void free_bank(struct bank *bank)
 {
-    for (const struct connection *c = bank->connections; c <= own_connection(bank); c++) {
+    for (const struct bank_connection *c = bank->connections; c <= own_connection(bank); c++) {
         free(c->snapshot);
         free(c->scan_memory);
     }
@@ -70,7 +71,7 @@ static void free_bank(struct bank *bank)
     free(bank);
 }
 
-static bool furnish(struct bank *bank, struct error *err)
+static bool create_table(struct bank *bank, struct error *err)
 {
     const struct xact_config config = config_for(bank->rules.connections);
 
@@ -82,32 +83,31 @@ static bool furnish(struct bank *bank, struct error *err)
     bank->page_count = pages_for(bank->rules.connections);
     bank->pages = aligned_alloc(CACHE_ALIGN, bank->page_count * sizeof *bank->pages);
     if (bank->pages == NULL)
-        return error_set(err, ERROR_FAILED, "out of memory for %u pages", bank->page_count);
+        return error_out_of_memory(err);
     for (unsigned i = 0; i < bank->page_count; i++)
         heap_page_fill(&bank->pages[i]);
     for (unsigned i = 0; i < config.sessions; i++) {
-        bank->connections[i] = (struct connection){.session = xact_session(bank->manager, i),
-                                                   .snapshot = xact_snapshot_create(bank->manager),
-                                                   .rng = {mix_bits(bank->rules.seed + i)},
-                                                   .horizon = FIRST_XID};
+        bank->connections[i] = (struct bank_connection){.session = xact_session(bank->manager, i),
+                                                        .snapshot = xact_snapshot_create(bank->manager),
+                                                        .rng = {mix_bits(bank->rules.seed + i)},
+                                                        .horizon = FIRST_XID};
         if (bank->connections[i].snapshot == NULL)
-            return error_set(err, ERROR_FAILED, "out of memory for %u snapshots", config.sessions);
+            return error_out_of_memory(err);
     }
     return true;
 }
 
 struct bank *bank_open(const struct bank_rules *rules, struct error *err)
 {
-    const size_t bytes = sizeof(struct bank) + (rules->connections + 1) * sizeof(struct connection);
-    struct bank *bank = aligned_alloc(CACHE_ALIGN, bytes);
+    const size_t bytes = sizeof(struct bank) + (rules->connections + 1) * sizeof(struct bank_connection);
+    struct bank *bank = calloc_aligned(bytes);
 
     if (bank == NULL) {
-        error_format(err, ERROR_FAILED, "out of memory for %u connections", rules->connections);
+        error_out_of_memory(err);
         return NULL;
     }
-    memset(bank, 0, bytes);
     bank->rules = *rules;
-    if (!furnish(bank, err)) {
+    if (!create_table(bank, err)) {
         free_bank(bank);
         return NULL;
     }
@@ -116,7 +116,7 @@ struct bank *bank_open(const struct bank_rules *rules, struct error *err)
     return bank;
 }
 
-static bool update_row(struct bank *bank, struct connection *teller, uint32_t account, int32_t amount)
+static bool update_row(struct bank *bank, struct bank_connection *teller, uint32_t account, int32_t amount)
 {
     const uint32_t xid = (uint32_t)xact_assign(teller->session);
     const struct reader writer = {&teller->snapshot->xids, &bank->logs, {.xids = &xid, .xid_count = 1}};
@@ -139,7 +139,7 @@ static bool update_row(struct bank *bank, struct connection *teller, uint32_t ac
 
 bool bank_transfer(struct bank *bank, unsigned connection)
 {
-    struct connection *teller = &bank->connections[connection];
+    struct bank_connection *teller = &bank->connections[connection];
     const uint32_t accounts = bank->page_count * ACCOUNTS_A_PAGE;
     const uint32_t from = rng_below(&teller->rng, accounts);
     const uint32_t to = (from + 1 + rng_below(&teller->rng, accounts - 1)) % accounts;
@@ -158,7 +158,7 @@ bool bank_transfer(struct bank *bank, unsigned connection)
     return commits;
 }
 
-static bool prepare_scan(const struct bank *bank, struct connection *auditor, unsigned scans)
+static bool prepare_scan(const struct bank *bank, struct bank_connection *auditor, unsigned scans)
 {
     const struct scan_request request = {
         .reader = {.snapshot = &auditor->snapshot->xids, .logs = &bank->logs},
@@ -176,7 +176,7 @@ static bool prepare_scan(const struct bank *bank, struct connection *auditor, un
     return true;
 }
 
-static void check_total(struct bank *bank, struct connection *auditor)
+static void check_total(struct bank *bank, struct bank_connection *auditor)
 {
     const uint64_t rows = (uint64_t)bank->page_count * ACCOUNTS_A_PAGE;
     const unsigned turn = auditor->session->index;
@@ -194,7 +194,7 @@ static void check_total(struct bank *bank, struct connection *auditor)
 /* The old snapshot is audited before it goes, which shows that pruning spared its rows. */
 static void renew_own_snapshot(struct bank *bank)
 {
-    struct connection *own = own_connection(bank);
+    struct bank_connection *own = own_connection(bank);
 
     if (bank->rules.old_snapshot && prepare_scan(bank, own, 1))
         check_total(bank, own);
@@ -204,7 +204,7 @@ static void renew_own_snapshot(struct bank *bank)
 
 void bank_audit(struct bank *bank, unsigned connection)
 {
-    struct connection *auditor = &bank->connections[connection];
+    struct bank_connection *auditor = &bank->connections[connection];
     const bool repeatable = bank->rules.repeatable_read;
 
     if (bank->rules.old_snapshot && connection + 1 == bank->rules.connections &&
@@ -225,8 +225,8 @@ void bank_audit(struct bank *bank, unsigned connection)
 
 bool bank_close(struct bank *bank, struct error *err)
 {
-    struct connection *own = own_connection(bank);
-    const struct connection *failed = bank->connections;
+    struct bank_connection *own = own_connection(bank);
+    const struct bank_connection *failed = bank->connections;
 
     renew_own_snapshot(bank);
     if (prepare_scan(bank, own, 1))

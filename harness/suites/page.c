@@ -1,7 +1,7 @@
 /* The page suite: which of a heap page's tuples are visible? */
 #include "page/host.h"
 #include "page/kernel.h"
-#include "suites/kernel_suite.h"
+#include "suites/library.h"
 
 #define DRAM_PAGES 43244u /* 8,000,000 rows */
 #define WORKING_SET_MIN (16u << 10)
@@ -9,7 +9,7 @@
 
 static struct kernel_id kernel_at(size_t index)
 {
-    return index < page_kernel_count ? page_kernels[index]->id : (struct kernel_id){0};
+    return index < page_kernel_count ? page_kernels[index]->id : library_kernel(index - page_kernel_count);
 }
 
 static const struct scan_setup *setup(const struct task *task)
@@ -17,14 +17,12 @@ static const struct scan_setup *setup(const struct task *task)
     return page_kernels[task->kernel]->setup;
 }
 
-DEFINE_SCAN_PREPARATION(setup)
-
 static size_t run(struct task *task)
 {
     const struct page_kernel *kernel = page_kernels[task->kernel];
     int found = 0;
 
-    for (size_t i = 0; i < task->units && found >= 0; i++)
+    for (size_t i = 0; i < task->slice.units && found >= 0; i++)
         found = page_scan(kernel, &task->scan, task_page(task, i), task_page(task, i + 1), task->answers,
                           &task->fault);
     return found < 0 ? 0 : (size_t)found * sizeof(uint16_t);
@@ -33,14 +31,14 @@ static size_t run(struct task *task)
 static void add_headline(const struct case_list *list, const char *name, const char *input,
                          struct workload workload, enum case_threads threads)
 {
-    struct case_draft draft = draft_pages(workload, workload.pages);
+    struct bench_case bench = case_of_pages(workload, workload.pages);
 
-    draft_name(&draft, "%s", name);
-    draft_input(&draft, "%s", input);
-    draft.bench.info.headline = true;
-    draft.bench.threads = threads;
-    draft.bench.depth = workload.pages == DRAM_PAGES ? DEPTH_DEFAULT : DEPTH_QUICK;
-    case_add(list, draft);
+    case_name(&bench, "%s", name);
+    case_describe(&bench, "%s", input);
+    bench.info.headline = true;
+    bench.threads = threads;
+    bench.depth = workload.pages == DRAM_PAGES ? DEPTH_DEFAULT : DEPTH_QUICK;
+    input_case_add(list, bench);
 }
 
 static void add_headlines(const struct case_list *list)
@@ -53,10 +51,10 @@ static void add_headlines(const struct case_list *list)
     add_headline(list, "bulk-hinted", "64 pages from one committed transaction, hinted", bulk, THREADS_ONE);
     add_headline(list, "oltp-hinted",
                  "64 pages, an XID a row, 5% aborted, 20% deleted by one later XID, hinted",
-                 oltp_workload(SHARE_ALL), THREADS_SWEEP_KEY);
+                 oltp_workload(SHARE_ALL), THREADS_SWEEP_MAIN);
     add_headline(list, "bulk-unhinted", "the first scan of bulk, setting hints", unhinted, THREADS_ONE);
     add_headline(list, "oltp-unhinted", "the first scan of oltp, setting hints", oltp_workload(0),
-                 THREADS_SWEEP_KEY);
+                 THREADS_SWEEP_MAIN);
     add_headline(list, "many-writers", "64 hinted pages, an XID a row, all inside a window with 256 running",
                  writers, THREADS_ONE);
     writers.overflowed = true;
@@ -65,13 +63,11 @@ static void add_headlines(const struct case_list *list)
     add_headline(list, "bulk-hinted-dram", "bulk-hinted at 8,000,000 rows", bulk, THREADS_ONE);
 }
 
-static void add_swept(const struct case_list *list, struct case_draft draft, bool usual)
+static void add_swept(const struct case_list *list, struct bench_case bench, bool usual)
 {
-    static struct kernel_choice choice = {.left_out = " reference "};
-
-    draft.bench.depth = usual ? DEPTH_DEFAULT : DEPTH_FULL;
-    draft.bench.kernels = choose_kernels(list, &choice);
-    case_add(list, draft);
+    bench.depth = usual ? DEPTH_DEFAULT : DEPTH_FULL;
+    bench.kernels = SWEEP_KERNELS;
+    input_case_add(list, bench);
 }
 
 static void add_share_sweeps(const struct case_list *list)
@@ -93,13 +89,13 @@ static void add_share_sweeps(const struct case_list *list)
             workload.deleted = 0;
             store_u32((uint8_t *)&workload + sweeps[s].field, PERCENT(percents[i]));
 
-            struct case_draft draft = draft_pages(workload, HEADLINE_PAGES);
+            struct bench_case bench = case_of_pages(workload, HEADLINE_PAGES);
 
-            draft_name(&draft, "%s-%u", sweeps[s].name, percents[i]);
-            draft_input(&draft, "64 hinted pages, an XID a row, 5%% aborted, %u%% %s", percents[i],
-                        sweeps[s].name);
-            draft_sweep(&draft, sweeps[s].name, sweeps[s].axis, percents[i]);
-            add_swept(list, draft, percents[i] % 50 == 0);
+            case_name(&bench, "%s-%u", sweeps[s].name, percents[i]);
+            case_describe(&bench, "64 hinted pages, an XID a row, 5%% aborted, %u%% %s", percents[i],
+                          sweeps[s].name);
+            case_sweep(&bench, sweeps[s].name, sweeps[s].axis, percents[i]);
+            add_swept(list, bench, percents[i] % 50 == 0);
         }
     }
 }
@@ -113,42 +109,40 @@ static void add_size_sweeps(const struct case_list *list)
 
         workload.row_bytes = widths[i];
 
-        struct case_draft draft = draft_pages(workload, HEADLINE_PAGES);
+        struct bench_case bench = case_of_pages(workload, HEADLINE_PAGES);
 
-        draft_name(&draft, "width-%u", widths[i]);
-        draft_input(&draft, "oltp-hinted with tuples of %u bytes", widths[i]);
-        draft_sweep(&draft, "width", "tuple width (bytes)", widths[i]);
-        add_swept(list, draft, widths[i] == 24 || widths[i] == 128 || widths[i] == 1024);
+        case_name(&bench, "width-%u", widths[i]);
+        case_describe(&bench, "oltp-hinted with tuples of %u bytes", widths[i]);
+        case_sweep(&bench, "width", "tuple width (bytes)", widths[i]);
+        add_swept(list, bench, widths[i] == 24 || widths[i] == 128 || widths[i] == 1024);
     }
     for (uint64_t size = WORKING_SET_MIN; size <= WORKING_SET_MAX; size *= 2) {
-        const bool landmark = is_cache_landmark(list->options, size);
-        struct case_draft draft = draft_pages(oltp_workload(SHARE_ALL), (uint32_t)(size / PAGE_BYTES));
+        const bool typical = represents_a_cache(list->options, size);
+        struct bench_case bench = case_of_pages(oltp_workload(SHARE_ALL), (uint32_t)(size / PAGE_BYTES));
 
-        draft_name(&draft, "set-%sb", short_count(size).text);
-        draft_input(&draft, "oltp-hinted on %u pages", draft.settings.view_units);
-        draft_sweep(&draft, "working-set", "working set (bytes)", (double)size);
-        if (landmark || log2_ceil(size) % 2 == 1)
-            add_swept(list, draft, landmark);
+        case_name(&bench, "set-%sb", short_count(size).text);
+        case_describe(&bench, "oltp-hinted on %u pages", bench.input.slice_units);
+        case_sweep(&bench, "working-set", "working set (bytes)", (double)size);
+        if (typical || log2_ceil(size) % 2 == 1)
+            add_swept(list, bench, typical);
     }
 }
 
-static void list_cases(const struct suite_options *options, case_sink_fn *add, void *sink)
+static void list_cases(const struct case_list *list)
 {
-    const struct case_list list = {&page_suite, options, add, sink};
+    if (list->options->source != NULL) {
+        struct bench_case bench = case_of_source(list->options->source, INPUT_PAGES);
 
-    if (options->source != NULL) {
-        struct case_draft draft = draft_source(options->source, DATA_PAGES);
-
-        draft.bench.threads = THREADS_SWEEP_KEY;
-        case_add(&list, draft);
+        bench.threads = THREADS_SWEEP_MAIN;
+        input_case_add(list, bench);
         return;
     }
-    add_headlines(&list);
-    add_share_sweeps(&list);
-    add_size_sweeps(&list);
+    add_headlines(list);
+    add_share_sweeps(list);
+    add_size_sweeps(list);
 }
 
-const struct kernel_family page_family = {
-    .kernel = kernel_at, .bytes = bytes, .prepare = prepare, .run = run};
+static const struct kernel_family family = {
+    .calls = {scan_bytes, scan_prepare, run}, .scan_setup = setup, .library = &library_pages};
 
-DEFINE_KERNEL_SUITE(page);
+const struct suite page_suite = FAMILY_SUITE("page", &family, kernel_at, list_cases);

@@ -1,11 +1,11 @@
-/* A suite joins inputs to a family of kernels. Listing, checking and timing all go through this. */
+/* A suite is a list of cases and a table of kernels. Listing, checking and timing all go through it. */
 #pragma once
 
-#include "base/error.h"
-#include "measure/team.h"
+#include "measure/thread_pool.h"
 #include "result/measurement.h"
 #include "simd/kernel_id.h"
 #include "workloads/source.h"
+#include "workloads/stream.h"
 
 enum run_depth {
     DEPTH_QUICK,
@@ -14,37 +14,107 @@ enum run_depth {
 };
 
 struct suite_options {
-    enum run_depth depth;
     uint64_t seed;               /* the same in every repetition */
     const struct source *source; /* from --workload, or NULL for the built-in cases */
     unsigned slru_buffers;       /* of each pg-model log; a multiple of 16 */
-    uint64_t cache_bytes[3];     /* one L1 data, L2 and L3 cache; 0 where unknown */
-    unsigned cpu_count;          /* that this run may use */
-    const unsigned *cpus;        /* their OS numbers, in the order that teams take them */
+    uint64_t cache_bytes[3];     /* one L1 data, L2 and L3 cache; typical sizes where they are unknown */
     unsigned line_bytes;         /* of a cache line; 0 if unknown */
+    unsigned cpu_count;          /* that this run may use */
+    const unsigned *cpus;        /* their OS numbers, in the order that threads take them */
+
+    /* A real server's datasets, borrowed in place of the simulator's, which they must resemble; or NULL. */
+    struct dataset *datasets;
+    size_t dataset_count;
 };
 
+/* The thread counts that a case runs with, unless --threads gives them. */
 enum case_threads {
-    THREADS_ONE,       /* one, unless --threads says otherwise */
-    THREADS_SWEEP_KEY, /* swept; without --threads, only `auto` and `pg-model` run on more than one */
-    THREADS_SWEEP,     /* swept, for every kernel */
-    THREADS_ALL,       /* one row, on every CPU allowed, unless --threads says otherwise */
-    THREADS_PAIR,      /* two, on the CPUs that the case names */
+    THREADS_ONE,
+    THREADS_SWEEP,      /* 1, 2, 4 and so on, up to every CPU allowed */
+    THREADS_SWEEP_MAIN, /* the same, but only the library's choice and its baselines go beyond one thread */
+    THREADS_ALL,        /* one on every CPU allowed */
+    THREADS_PAIR,       /* two, on the CPUs that the case names */
 };
 
+#define ROLE_BIT(role) (1u << (role))
+
+/* Which of a suite's kernels a case takes. All zeroes takes them all, and so a new rival joins most cases. */
+struct kernel_choice {
+    unsigned without_roles;     /* ROLE_BIT() of each */
+    const char *const *without; /* algorithms to leave out, ended by NULL */
+    const char *const *only;    /* if set, the only algorithms to take among the rivals and ceilings */
+    bool one_build;             /* of each algorithm, just the build that suits this CPU best */
+    bool one_model;             /* just the model of the newest release */
+};
+
+enum input_kind {
+    INPUT_PAGES,
+    INPUT_DRAWN_XIDS,
+    INPUT_SNAPSHOT_LOOKUPS, /* these three are taken from the dataset's pages */
+    INPUT_CLOG_READS,
+    INPUT_INFOMASKS,
+};
+
+enum xid_steps {
+    XID_ASSIGN,   /* begin, assign, discard */
+    XID_COMMIT,   /* begin, assign, write clog, leave the running set */
+    XID_SNAPSHOT, /* as that, with a snapshot first, which is copied and freed */
+};
+
+/* All that is known of a case before anything is built. */
 struct bench_case {
-    struct case_info info;
-    enum run_depth depth; /* the shallowest run that includes it */
+    const struct suite *suite;
+    struct case_info info; /* what a result records of it */
+    enum run_depth depth;  /* the shallowest run that includes it */
+    struct kernel_choice kernels;
+    bool with_server; /* a real server is timed too, as SERVER_KERNEL */
     enum case_threads threads;
-    unsigned min_threads;      /* with fewer, the case is skipped aloud; 0 means 1 */
+    unsigned min_threads;      /* with fewer, the case is reported as skipped; 0 means 1 */
     unsigned max_threads;      /* 0 for no limit */
     unsigned pair[2];          /* for THREADS_PAIR */
-    const char *kernels;       /* an extended regex for the kernels that take part, or NULL for all */
     unsigned duration_factor;  /* a sample lasts this many times the usual; 0 means 1 */
     uint64_t bytes;            /* the most memory that open() takes, */
     uint64_t bytes_per_thread; /* plus this for each thread */
-    struct workload workload;  /* these two are the suite's own notes */
-    uint64_t settings[6];
+
+    union {
+        /* The snapshot, clog, hint, page and vacuum suites. input.h explains slices. */
+        struct {
+            enum input_kind kind;
+            struct workload workload;
+            struct stream_spec stream; /* for INPUT_DRAWN_XIDS */
+            uint32_t dataset_count;
+            uint32_t slice_units;          /* pages, or drawn XIDs; 0 for all of a dataset's */
+            uint32_t slice_count;          /* for INPUT_DRAWN_XIDS */
+            uint32_t lookups_per_snapshot; /* if set, preparation is timed too, once for so many lookups */
+            bool long_lived;               /* `auto` is told to expect endless lookups, not one slice's */
+            bool single;                   /* one XID a call */
+            bool huge_pages;               /* under clog */
+            bool with_writer;              /* one thread commits while the others read */
+            bool sets_hints;
+        } input;
+        struct {
+            enum xid_steps steps;
+            unsigned savepoints; /* each is written in and released */
+            unsigned idle_connections;
+            unsigned read_only_percent; /* of transactions, which only take the snapshot */
+            unsigned think_ns;
+        } xid;
+        struct {
+            unsigned scenario;
+        } mixed;
+        struct {
+            uint64_t set_bytes; /* each thread's working set; 0 for core-to-core latency */
+            bool chased;        /* dependent loads, not streaming */
+        } machine;
+    };
+};
+
+/* Receives a suite's cases. */
+struct case_list {
+    const struct suite *suite;
+    const struct suite_options *options;
+    void (*add)(void *context, const struct bench_case *bench);
+    void *context;
 };
 
 enum check_outcome {
@@ -53,37 +123,52 @@ enum check_outcome {
     CHECK_FAILED, /* a wrong answer or bad input; the run stops */
 };
 
-typedef void case_sink_fn(void *sink, const struct bench_case *bench);
-
 struct suite {
     const char *name;
-    bool takes_workload;
+    const struct kernel_family *family; /* see family.h; only a suite that has one takes --workload */
+    bool contended;                     /* its times depend on how far apart the CPUs are */
 
     /* The name is NULL past the last kernel. */
     struct kernel_id (*kernel)(size_t index);
 
-    /* Lists the cases of every depth. Must be quick: it builds nothing. */
-    void (*list_cases)(const struct suite_options *options, case_sink_fn *add, void *sink);
+    /* Gives case_add() the cases of every depth. Must be quick: it builds nothing. */
+    void (*list_cases)(const struct case_list *list);
 
-    /* Builds a case's input for one team. The arguments outlive the input. Returns NULL on failure. */
-    void *(*open)(const struct bench_case *bench, const struct suite_options *options, struct team *team,
-                  uint64_t *input_hash, struct error *err);
+    /* Builds a case's input. The arguments outlive the result, which is NULL on failure. */
+    void *(*open)(const struct bench_case *bench, const struct suite_options *options,
+                  struct thread_pool *pool, uint64_t *input_hash, struct error *err);
 
-    /* Holds an available kernel against the reference on this very input. Comes before any sample(). */
-    enum check_outcome (*check)(void *input, size_t kernel, struct error *err);
+    /* Compares a kernel with the reference on the input that will be timed. Comes before any sample(). */
+    enum check_outcome (*check)(void *opened, size_t kernel, struct error *err);
 
     /* *sample arrives zeroed. */
-    bool (*sample)(void *input, size_t kernel, uint64_t duration_ns, struct sample *sample,
+    bool (*sample)(void *opened, size_t kernel, uint64_t duration_ns, struct sample *sample,
                    struct error *err);
 
-    void (*close)(void *input);
+    void (*close)(void *opened);
 };
 
-extern const struct suite snapshot_suite;
-extern const struct suite clog_suite;
-extern const struct suite hint_suite;
-extern const struct suite page_suite;
-extern const struct suite vacuum_suite;
-extern const struct suite xid_suite;
-extern const struct suite mixed_suite;
-extern const struct suite machine_suite;
+extern const struct suite snapshot_suite, clog_suite, hint_suite, page_suite, vacuum_suite, xid_suite,
+    mixed_suite, machine_suite;
+
+/* In the order that they run, ended by NULL. */
+extern const struct suite *const all_suites[];
+
+/* The real server's index among a case's kernels. */
+#define SERVER_KERNEL SIZE_MAX
+
+struct kernel_id suite_kernel(const struct suite *suite, size_t index);
+bool kernel_is_chosen(const struct kernel_choice *choice, const struct suite *suite, size_t index);
+
+/* For writing cases. */
+void case_name(struct bench_case *bench, const char *format, ...) PRINTF_LIKE(2, 3);
+void case_describe(struct bench_case *bench, const char *format, ...) PRINTF_LIKE(2, 3);
+void case_sweep(struct bench_case *bench, const char *name, const char *x_name, double x);
+void case_add(const struct case_list *list, struct bench_case bench);
+
+/* As in "16k" or "4m", in powers of 1,024, for case names. */
+struct short_count {
+    char text[24];
+};
+
+struct short_count short_count(uint64_t count);

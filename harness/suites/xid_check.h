@@ -1,8 +1,9 @@
 /* The check that a transaction manager passes before it is timed. */
 #pragma once
 
-#include "measure/team.h"
+#include "measure/thread_pool.h"
 #include "xid/manager.h"
 
-/* Plays a short history on the team, across the wrap, and verifies it. */
-bool check_manager(const struct xact_design *design, struct team *team, uint64_t seed, struct error *err);
+/* Runs a short history on the pool, across XID wraparound, and verifies it. */
+bool check_manager(const struct xact_design *design, struct thread_pool *pool, uint64_t seed,
+                   struct error *err);

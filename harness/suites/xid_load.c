@@ -8,10 +8,10 @@
 #define LOG_XIDS_A_THREAD (1u << 16)
 #define LOG_XIDS_MIN (1u << 20)
 #define LOG_XIDS_MAX (1u << 23)
-#define VACUUMS_A_LAP 4u
+#define VACUUMS_A_RING 4u     /* while XIDs go once round the log */
 #define ASSIGNS_A_COMMIT 256u /* the horizon moves only with real commits */
 
-struct client {
+struct xid_client {
     _Alignas(CACHE_ALIGN) struct xact_session *session;
     struct xact_snapshot *snapshot;
     struct rng rng;
@@ -20,31 +20,33 @@ struct client {
 };
 
 struct xid_load {
-    struct xid_recipe recipe;
+    enum xid_steps steps;
+    unsigned savepoints;
+    uint32_t read_only_share;
     struct xact_manager *manager;
     unsigned threads;
     _Alignas(CACHE_ALIGN) _Atomic uint64_t vacuum_due; /* an XID */
-    struct client clients[];
+    struct xid_client clients[];
 };
 
-static struct xact_config config_for(const struct xid_recipe *recipe, unsigned threads)
+static struct xact_config config_for(const struct bench_case *bench, unsigned threads)
 {
     const uint64_t xids = max_u64(LOG_XIDS_MIN, min_u64((uint64_t)threads * LOG_XIDS_A_THREAD, LOG_XIDS_MAX));
 
-    return (struct xact_config){.sessions = threads + recipe->idle_connections,
-                                .max_subxids = recipe->savepoints,
+    return (struct xact_config){.sessions = threads + bench->xid.idle_connections,
+                                .max_subxids = bench->xid.savepoints,
                                 .log_xids = 1u << log2_ceil(xids),
                                 .first_xid = FIRST_XID};
 }
 
-uint64_t xid_load_bytes(const struct xid_recipe *recipe, unsigned threads)
+uint64_t xid_load_bytes(const struct bench_case *bench, unsigned threads)
 {
-    const struct xact_config config = config_for(recipe, threads);
+    const struct xact_config config = config_for(bench, threads);
 
     return xact_manager_bytes(&config);
 }
 
-/* The shapes return the last XID that they drew, 0 if they needed none, or this. */
+/* These return the last XID that they drew, 0 if they needed none, or this. */
 #define REFUSED UINT64_MAX
 
 ALWAYS_INLINE uint64_t write_and_end(struct xact_session *session, enum xact_status status)
@@ -69,7 +71,7 @@ ALWAYS_INLINE uint64_t write_in_savepoints(struct xact_session *session, unsigne
 }
 
 /* A server copies the snapshot of every query, so the allocator is part of a snapshot's cost. */
-ALWAYS_INLINE uint64_t run_with_snapshot(const struct xid_recipe *recipe, struct client *client)
+ALWAYS_INLINE uint64_t run_with_snapshot(const struct xid_load *load, struct xid_client *client)
 {
     struct xact_session *session = client->session;
     uint64_t xid = 0;
@@ -81,8 +83,8 @@ ALWAYS_INLINE uint64_t run_with_snapshot(const struct xid_recipe *recipe, struct
         xact_snapshot_copy(copy, client->snapshot);
     client->snapshots++;
     client->listed += xact_snapshot_listed(client->snapshot);
-    if (recipe->read_only_share == 0 || !rng_chance(&client->rng, recipe->read_only_share))
-        xid = write_in_savepoints(session, recipe->savepoints);
+    if (load->read_only_share == 0 || !rng_chance(&client->rng, load->read_only_share))
+        xid = write_in_savepoints(session, load->savepoints);
     else
         xact_end(session, XACT_COMMITTED);
     xid = copy != NULL ? xid : REFUSED;
@@ -96,17 +98,17 @@ static void vacuum(struct xact_manager *manager)
 }
 
 /* Vacuum is inside the timer: it is what clears the logs, which a server does as it extends them. */
-ALWAYS_INLINE unsigned run_shape(struct xid_load *load, struct client *client, unsigned count,
-                                 enum xid_shape shape)
+ALWAYS_INLINE unsigned run_transactions(struct xid_load *load, struct xid_client *client, unsigned count,
+                                        enum xid_steps steps)
 {
     struct xact_session *session = client->session;
     uint64_t newest = 0;
 
     for (unsigned done = 0; done < count; done++) {
         xact_begin(session);
-        const bool discards = shape == SHAPE_ASSIGN && session->local_id % ASSIGNS_A_COMMIT != 0;
-        const uint64_t xid = shape == SHAPE_SNAPSHOT
-                                 ? run_with_snapshot(&load->recipe, client)
+        const bool discards = steps == XID_ASSIGN && session->local_id % ASSIGNS_A_COMMIT != 0;
+        const uint64_t xid = steps == XID_SNAPSHOT
+                                 ? run_with_snapshot(load, client)
                                  : write_and_end(session, discards ? XACT_UNRECORDED : XACT_COMMITTED);
 
         if (UNLIKELY(xid == REFUSED)) {
@@ -120,30 +122,30 @@ ALWAYS_INLINE unsigned run_shape(struct xid_load *load, struct client *client, u
 
     if (newest >= due &&
         atomic_compare_exchange_strong(&load->vacuum_due, &due,
-                                       newest + load->manager->config.log_xids / VACUUMS_A_LAP))
+                                       newest + load->manager->config.log_xids / VACUUMS_A_RING))
         vacuum(load->manager);
     return count;
 }
 
-unsigned xid_load_work(void *load, unsigned member, unsigned count)
+uint64_t xid_load_pass(void *load, unsigned thread, unsigned batch)
 {
     struct xid_load *self = load;
-    struct client *client = &self->clients[member];
+    struct xid_client *client = &self->clients[thread];
 
-    switch (self->recipe.shape) {
-    case SHAPE_ASSIGN:
-        return run_shape(self, client, count, SHAPE_ASSIGN);
-    case SHAPE_COMMIT:
-        return run_shape(self, client, count, SHAPE_COMMIT);
+    switch (self->steps) {
+    case XID_ASSIGN:
+        return run_transactions(self, client, batch, XID_ASSIGN);
+    case XID_COMMIT:
+        return run_transactions(self, client, batch, XID_COMMIT);
     default:
-        return run_shape(self, client, count, SHAPE_SNAPSHOT);
+        return run_transactions(self, client, batch, XID_SNAPSHOT);
     }
 }
 
 /* Idle connections have each written once, two vacuums ago. */
-static void settle_idle_connections(struct xid_load *load)
+static void open_idle_connections(struct xid_load *load, unsigned count)
 {
-    for (unsigned i = 0; i < load->recipe.idle_connections; i++)
+    for (unsigned i = 0; i < count; i++)
         write_and_end(xact_session(load->manager, load->threads + i), XACT_COMMITTED);
     vacuum(load->manager);
     vacuum(load->manager);
@@ -152,35 +154,38 @@ static void settle_idle_connections(struct xid_load *load)
 static bool connect_clients(struct xid_load *load, unsigned threads, uint64_t seed)
 {
     for (unsigned i = 0; i < threads; i++) {
-        load->clients[load->threads++] = (struct client){.session = xact_session(load->manager, i),
-                                                         .snapshot = xact_snapshot_create(load->manager),
-                                                         .rng = {mix_bits(seed + i)}};
+        load->clients[load->threads++] = (struct xid_client){.session = xact_session(load->manager, i),
+                                                             .snapshot = xact_snapshot_create(load->manager),
+                                                             .rng = {mix_bits(seed + i)}};
         if (load->clients[i].snapshot == NULL)
             return false;
     }
     return true;
 }
 
-struct xid_load *xid_load_create(const struct xact_design *design, const struct xid_recipe *recipe,
+struct xid_load *xid_load_create(const struct xact_design *design, const struct bench_case *bench,
                                  unsigned threads, uint64_t seed, struct error *err)
 {
-    const struct xact_config config = config_for(recipe, threads);
+    const struct xact_config config = config_for(bench, threads);
     struct xact_manager *manager = xact_manager_create(design, &config, err);
 
     if (manager == NULL)
         return NULL;
-    struct xid_load *load = aligned_alloc(CACHE_ALIGN, sizeof *load + threads * sizeof(struct client));
+    struct xid_load *load = aligned_alloc(CACHE_ALIGN, sizeof *load + threads * sizeof(struct xid_client));
 
     if (load == NULL)
         free(manager);
     else
-        *load = (struct xid_load){.recipe = *recipe, .manager = manager};
+        *load = (struct xid_load){.steps = bench->xid.steps,
+                                  .savepoints = bench->xid.savepoints,
+                                  .read_only_share = PERCENT(bench->xid.read_only_percent),
+                                  .manager = manager};
     if (load == NULL || !connect_clients(load, threads, seed)) {
         xid_load_free(load);
-        error_format(err, ERROR_FAILED, "out of memory for the snapshots of %u threads", threads);
+        error_out_of_memory(err);
         return NULL;
     }
-    settle_idle_connections(load);
+    open_idle_connections(load, bench->xid.idle_connections);
     return load;
 }
 
@@ -189,7 +194,7 @@ bool xid_load_take_listed(struct xid_load *load, double *mean)
     uint64_t snapshots = 0;
     uint64_t listed = 0;
 
-    for (struct client *client = load->clients; client < load->clients + load->threads; client++) {
+    for (struct xid_client *client = load->clients; client < load->clients + load->threads; client++) {
         snapshots += client->snapshots;
         listed += client->listed;
         client->snapshots = client->listed = 0;

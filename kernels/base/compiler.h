@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define MAYBE_UNUSED __attribute__((unused))
 #define NEVER_INLINE __attribute__((noinline))
 #define PRINTF_LIKE(format_index, first_argument)                                                            \
     __attribute__((format(printf, format_index, first_argument)))

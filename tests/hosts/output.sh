@@ -4,9 +4,9 @@
 . tests/run/lib.sh
 
 # A --full run would take minutes, so these are refused before it starts.
-for path in "$scratch/missing/result.json" "$scratch" ''; do
-    expect_refusal "$path" timeout 20 "$VISBENCH" run --full -o "$path"
-done
+expect_refusal 'missing/result.json.*No such file' timeout 20 "$VISBENCH" run --full -o "$scratch/missing/result.json"
+expect_refusal "$scratch.*directory" timeout 20 "$VISBENCH" run --full -o "$scratch"
+expect_refusal 'cannot write .*No such file' timeout 20 "$VISBENCH" run --full -o ''
 
 mkdir "$scratch/a b"
 cp "$VISBENCH" "$scratch/a b/vis bench"

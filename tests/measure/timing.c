@@ -9,8 +9,8 @@
 #include "base/random.h"
 #include "measure/clock.h"
 #include "measure/memory.h"
-#include "measure/passes.h"
 #include "measure/rounds.h"
+#include "measure/timer.h"
 
 #define MILLISECOND UINT64_C(1000000)
 
@@ -42,76 +42,58 @@ UNIT_TEST(finds_a_tick_shorter_or_longer_than_a_reading)
 
 struct turns {
     size_t order[64];
-    size_t count, fail_at;
-    unsigned taken[3];
+    size_t count;
+    struct sample medians[3];
 };
 
-static bool take_turn(void *context, size_t rival, uint64_t duration_ns, struct sample *sample,
-                      struct error *err)
+static struct turns take_turns(struct pace pace, uint64_t seed)
 {
-    static const double times[] = {5, 900, 1, 7, 3, 2, 8}, extras[] = {10, 30, 20, 50, 40, 60, 70};
-    struct turns *turns = context;
-    const unsigned round = turns->taken[rival - 10]++;
-
-    assert_int_equal(duration_ns, 77);
-    assert_int_equal(sample->metric_count, 0);
-    turns->order[turns->count++] = rival;
-    sample->real_ns = times[round] * (double)rival;
-    sample->iterations = round;
-    sample_set_metric(sample, "extra", extras[round]);
-    return turns->count != turns->fail_at || error_set(err, ERROR_FAILED, "planted");
-}
-
-static bool run_contest(struct contest contest, struct turns *turns, struct sample medians[3])
-{
-    static const size_t rivals[] = {10, 11, 12};
+    static const double times[] = {3, 900, 1, 7, 5, 2, 8}, extras[] = {10, 30, 20, 50, 40, 60, 70};
+    struct round_schedule schedule;
+    struct turns turns = {0};
+    unsigned taken[3] = {0};
     struct error err;
+    size_t kernel;
 
-    contest.context = turns;
-    contest.sample = take_turn;
-    contest.rivals = rivals;
-    contest.rival_count = COUNT_OF(rivals);
-    contest.duration_ns = 77;
-    void *scratch = test_malloc(rounds_scratch_bytes(&contest));
-    const bool done = rounds_run(&contest, scratch, medians, &err);
-
-    test_free(scratch);
-    return done;
+    assert_true(schedule_open(&schedule, pace, 3, seed, &err));
+    for (struct sample *sample; (sample = schedule_next(&schedule, &kernel)) != NULL; taken[kernel]++) {
+        assert_int_equal(sample->metric_count, 0);
+        turns.order[turns.count++] = kernel;
+        sample->real_ns = times[taken[kernel]] * (double)(kernel + 10);
+        sample->iterations = taken[kernel];
+        sample_set_metric(sample, "extra", extras[taken[kernel]]);
+    }
+    for (size_t i = 0; i < 3; i++)
+        turns.medians[i] = schedule_median(&schedule, i);
+    schedule_close(&schedule);
+    return turns;
 }
 
-UNIT_TEST(rivals_take_shuffled_turns_and_the_median_is_kept)
+UNIT_TEST(kernels_take_shuffled_turns_and_the_median_is_kept)
 {
-    struct turns turns = {0}, other = {0};
-    struct sample medians[3];
+    const struct turns turns = take_turns((struct pace){.rounds = 5}, 1);
+    const struct turns other = take_turns((struct pace){.rounds = 5}, 2);
     unsigned leaders = 0;
 
-    assert_true(run_contest((struct contest){.rounds = 5, .seed = 1}, &turns, medians));
     assert_int_equal(turns.count, 15);
     for (size_t i = 0; i < 15; i += 3) {
-        assert_int_equal(1 << turns.order[i] | 1 << turns.order[i + 1] | 1 << turns.order[i + 2], 7 << 10);
+        assert_int_equal(1 << turns.order[i] | 1 << turns.order[i + 1] | 1 << turns.order[i + 2], 7);
         leaders |= 1u << turns.order[i];
     }
     assert_true(__builtin_popcount(leaders) > 1);
-    assert_int_equal((int)medians[2].real_ns, 5 * 12);
-    assert_int_equal(medians[2].iterations, 0);
-    assert_int_equal((int)sample_metric(&medians[2], "extra")->value, 30);
-
-    assert_true(run_contest((struct contest){.rounds = 5, .seed = 2}, &other, medians));
     assert_memory_not_equal(turns.order, other.order, sizeof turns.order);
+    assert_int_equal((int)turns.medians[2].real_ns, 5 * 12);
+    assert_int_equal(turns.medians[2].iterations, 4);
+    assert_int_equal((int)sample_metric(&turns.medians[2], "extra")->value, 30);
 }
 
 UNIT_TEST(spare_rounds_come_in_pairs_while_there_is_time)
 {
-    struct turns ample = {0}, late = {0}, failing = {.fail_at = 4};
-    struct sample medians[3];
+    const uint64_t hour = 3600000 * MILLISECOND;
 
-    assert_true(run_contest((struct contest){.rounds = 3, .spare_rounds = 3, .spare_ns = UINT64_MAX}, &ample,
-                            medians));
-    assert_int_equal(ample.count, 5 * 3);
-    assert_true(run_contest((struct contest){.rounds = 3, .spare_rounds = 4}, &late, medians));
-    assert_int_equal(late.count, 3 * 3);
-    assert_false(run_contest((struct contest){.rounds = 3}, &failing, medians));
-    assert_int_equal(failing.count, 4);
+    assert_int_equal(take_turns((struct pace){.rounds = 3, .spare_rounds = 3, .sample_ns = hour}, 1).count,
+                     5 * 3);
+    assert_int_equal(take_turns((struct pace){.rounds = 3, .spare_rounds = 4}, 1).count, 3 * 3);
 }
 
 struct waits {
@@ -120,39 +102,32 @@ struct waits {
     uint64_t reset_end;
 };
 
-static void spin(uint64_t duration_ns)
-{
-    for (const uint64_t start = clock_now_ns(); clock_now_ns() - start < duration_ns;)
-        continue;
-}
-
-static void slow_reset(void *context, __attribute__((unused)) unsigned member, uint64_t turn)
+static void slow_reset(void *context, MAYBE_UNUSED unsigned thread)
 {
     struct waits *waits = context;
 
-    assert_int_equal(turn, waits->resets++);
-    if (turn > 0)
+    if (waits->resets++ > 0)
         waits->between_ns += clock_now_ns() - waits->reset_end;
-    spin(200000);
+    clock_spin_until(clock_now_ns() + 200000);
     waits->reset_end = clock_now_ns();
 }
 
-static uint64_t quick_pass(void *context, __attribute__((unused)) unsigned member)
+static uint64_t quick_pass(void *context, MAYBE_UNUSED unsigned thread, MAYBE_UNUSED unsigned batch)
 {
     struct waits *waits = context;
 
     assert_int_equal(++waits->passes, waits->resets);
-    spin(20000);
+    clock_spin_until(clock_now_ns() + 20000);
     return 100;
 }
 
 UNIT_TEST(resets_count_in_neither_real_nor_cpu_time)
 {
-    struct team team = team_of_caller();
+    struct thread_pool pool = pool_of_caller();
     struct waits waits = {0};
     struct sample sample = {0};
 
-    passes_time(&team, &(struct pass_job){&waits, slow_reset, quick_pass}, 5 * MILLISECOND, &sample);
+    passes_time(&pool, &(struct timed_job){&waits, slow_reset, quick_pass}, 5 * MILLISECOND, &sample);
     waits.between_ns += clock_now_ns() - waits.reset_end;
     assert_in_range(sample.iterations, 100, 100 * (waits.passes - 1));
     assert_true(sample.real_ns > 150);
@@ -161,7 +136,35 @@ UNIT_TEST(resets_count_in_neither_real_nor_cpu_time)
     assert_float_equal((float)(sample.items_per_second * sample.real_ns / 1e9), 1, 1e-5f);
 }
 
-static uint64_t sleeping_pass(void *context, __attribute__((unused)) unsigned member)
+struct batches {
+    unsigned least, most;
+    uint64_t result;
+};
+
+static uint64_t instant_pass(void *context, MAYBE_UNUSED unsigned thread, unsigned batch)
+{
+    struct batches *batches = context;
+
+    batches->least = (unsigned)min_u64(batches->least, batch);
+    batches->most = (unsigned)max_u64(batches->most, batch);
+    return batches->result;
+}
+
+/* As when a full log refuses every transaction. A batch that doubled freely would wrap to 0 in 32 passes. */
+UNIT_TEST(passes_that_return_at_once_keep_a_usable_batch)
+{
+    for (uint64_t result = 0; result <= 1; result++) {
+        struct batches batches = {.least = 1, .result = result};
+        struct timer timer = {.job = {.context = &batches, .pass = instant_pass}, .batch = 1};
+
+        for (unsigned i = 0; i < 1000; i++)
+            timer_run(&timer, 0);
+        assert_int_equal(batches.least, 1);
+        assert_in_range(batches.most, 1, result == 0 ? 1 : 1 << 16);
+    }
+}
+
+static uint64_t sleeping_pass(void *context, MAYBE_UNUSED unsigned thread, MAYBE_UNUSED unsigned batch)
 {
     ++*(unsigned *)context;
     usleep(50000);
@@ -170,11 +173,11 @@ static uint64_t sleeping_pass(void *context, __attribute__((unused)) unsigned me
 
 UNIT_TEST(a_long_pass_runs_once_and_sleep_is_not_cpu_time)
 {
-    struct team team = team_of_caller();
+    struct thread_pool pool = pool_of_caller();
     struct sample sample = {0};
     unsigned passes = 0;
 
-    passes_time(&team, &(struct pass_job){.context = &passes, .pass = sleeping_pass}, MILLISECOND, &sample);
+    passes_time(&pool, &(struct timed_job){.context = &passes, .pass = sleeping_pass}, MILLISECOND, &sample);
     assert_int_equal(passes, 1);
     assert_int_equal(sample.iterations, 1);
     assert_true(sample.real_ns > 49 * MILLISECOND && sample.cpu_ns < sample.real_ns / 2);
@@ -190,13 +193,12 @@ static void fault_twice(uint8_t *pages)
         ((volatile uint8_t *)pages)[i * page] = 1;
 }
 
-static void faulting_reset(void *pages, __attribute__((unused)) unsigned member,
-                           __attribute__((unused)) uint64_t turn)
+static void faulting_reset(void *pages, MAYBE_UNUSED unsigned thread)
 {
     fault_twice(pages);
 }
 
-static uint64_t faulting_pass(void *pages, __attribute__((unused)) unsigned member)
+static uint64_t faulting_pass(void *pages, MAYBE_UNUSED unsigned thread, MAYBE_UNUSED unsigned batch)
 {
     fault_twice(pages);
     return 4;
@@ -210,7 +212,7 @@ UNIT_TEST(counters_see_passes_and_not_resets)
         {"faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
         {"minor", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
         {NULL, 0, 0}};
-    struct team team = team_of_caller();
+    struct thread_pool pool = pool_of_caller();
     struct counters counters;
     struct region region;
     struct error err;
@@ -219,14 +221,14 @@ UNIT_TEST(counters_see_passes_and_not_resets)
         skip();
     counters_close(&counters);
     assert_true(region_map(&region, 1 << 17, PAGES_ORDINARY, &err));
-    const struct pass_job job = {region.data, faulting_reset, faulting_pass};
+    const struct timed_job job = {region.data, faulting_reset, faulting_pass};
     double fewest[2] = {1e9, 1e9};
 
     /* Other faults can only add to a count. */
     for (unsigned attempt = 0; attempt < 5; attempt++) {
         struct sample sample = {0};
 
-        passes_count(&team, &job, MILLISECOND, events, &sample);
+        passes_count(&pool, &job, MILLISECOND, events, &sample);
         assert_int_equal(sample.metric_count, 2);
         for (size_t i = 0; i < 2; i++)
             if (sample_metric(&sample, events[i + 1].name)->value < fewest[i])
@@ -269,9 +271,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_a_tick_shorter_or_longer_than_a_reading),
-        cmocka_unit_test(rivals_take_shuffled_turns_and_the_median_is_kept),
+        cmocka_unit_test(kernels_take_shuffled_turns_and_the_median_is_kept),
         cmocka_unit_test(spare_rounds_come_in_pairs_while_there_is_time),
         cmocka_unit_test(resets_count_in_neither_real_nor_cpu_time),
+        cmocka_unit_test(passes_that_return_at_once_keep_a_usable_batch),
         cmocka_unit_test(a_long_pass_runs_once_and_sleep_is_not_cpu_time),
         cmocka_unit_test(counters_see_passes_and_not_resets),
         cmocka_unit_test(a_region_claims_only_the_huge_pages_that_it_got),

@@ -8,7 +8,7 @@ seed=${VISBENCH_TEST_SEED:-1}
 echo "PostgreSQL $cluster_major, VISBENCH_TEST_SEED=$seed"
 settings=(max_prepared_transactions=20 hot_standby_feedback=on max_standby_streaming_delay=-1)
 kernels=$("$VISBENCH" list --json | jq -r '.suites[] | select(.name == "page") | .kernels[]
-    | select(.available and (.name | startswith("limit-") | not)) | .name')
+    | select(.available and (.role | IN("ceiling", "interface") | not)) | .name')
 grep -qx auto <<<"$kernels" || fail "no page kernels are listed"
 
 open_bank() {
@@ -110,12 +110,23 @@ standby() {
 
     # Older minor releases export an overflowed standby snapshot without its running XIDs.
     leave_running main long 200
-    if capture_standby bank; then
+    await_replay
+    sql standby "SELECT pg_read_file('pg_snapshots/' || pg_export_snapshot())" >"$scratch/exported"
+    expect_text "$scratch/exported" '^sof:1'
+    if grep -q '^sxcnt:' "$scratch/exported"; then
+        capture_standby bank || fail "$(cat "$scratch/err")"
         expect_text "$scratch/capture/snapshot" '^sof:1'
+        expect_rows standby bank
         expect_kernels_agree
     else
+        ! capture_standby bank || fail "a snapshot without its running XIDs was captured"
         expect_text "$scratch/err" 'lost its running XIDs'
     fi
+
+    # The module takes the snapshot from the backend's memory, where every release has it whole.
+    printf %s "$cluster_root/standby" >"$cluster_root/standby/visbench-throwaway"
+    [ "$(sql standby "SELECT visbench_check_table('bank')")" = "$(sql standby 'SELECT count(*) FROM bank')" ] ||
+        fail "the kernels disagree with the standby under an overflowed snapshot"
 }
 
 # XIDs, multixact IDs and member indexes all start just short of 2^32.

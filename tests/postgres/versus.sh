@@ -22,6 +22,9 @@ jq --exit-status --arg major "$cluster_major" '
     and ([.benchmarks[] | select(.threads == 1 and .real_time > 0)] | group_by(.suite + .case)
          | length == 6 and all(map(.kernel) | unique == ["auto", "pg-model", "postgres"]))
 ' "$scratch/result.json" >/dev/null || fail "rows are missing: $(cat "$scratch/out")"
+jq --exit-status '[.benchmarks[] | select(.kernel == "postgres")] | all(.role == "server")
+    and (map(select(.suite == "xid")) | length > 0 and all(has("overlap") and has("p99_ns")))
+' "$scratch/result.json" >/dev/null || fail "the server's rows lack a role or a figure"
 expect_status 0 "$VISBENCH" compare "$scratch/result.json" "$scratch/result.json"
 
 expect_refusal 'matches no row' "${versus[@]}" --filter no-such-case

@@ -3,33 +3,33 @@
  * is the planted slowdown of scripts/check-statistics, and leaves no hook in the real program.
  */
 #include "measure/clock.h"
-#include "measure/passes.h"
+#include "measure/timer.h"
 
 #define EXTRA_SHARE 0.1
 
-typedef void passes_fn(struct team *team, const struct pass_job *job, uint64_t duration_ns,
+typedef void passes_fn(struct thread_pool *pool, const struct timed_job *job, uint64_t duration_ns,
                        struct sample *sample);
 passes_fn real_passes_time __asm__("__real_passes_time");
 passes_fn slowed_passes_time __asm__("__wrap_passes_time");
 
-struct slowed {
-    const struct pass_job *job;
+struct slowed_job {
+    const struct timed_job *job;
     double clock_ns;
 };
 
-static void reset(void *context, unsigned member, uint64_t turn)
+static void reset(void *context, unsigned thread)
 {
-    const struct pass_job *job = ((const struct slowed *)context)->job;
+    const struct timed_job *job = ((const struct slowed_job *)context)->job;
 
     if (job->reset != NULL)
-        job->reset(job->context, member, turn);
+        job->reset(job->context, thread);
 }
 
-static uint64_t pass(void *context, unsigned member)
+static uint64_t pass(void *context, unsigned thread, unsigned batch)
 {
-    const struct slowed *slowed = context;
+    const struct slowed_job *slowed = context;
     const uint64_t start = clock_now_ns();
-    const uint64_t operations = slowed->job->pass(slowed->job->context, member);
+    const uint64_t operations = slowed->job->pass(slowed->job->context, thread, batch);
     const double work_ns = (double)(clock_now_ns() - start) - slowed->clock_ns;
 
     /* The readings here are part of the tenth: one whole, and on average half of the last. */
@@ -38,10 +38,10 @@ static uint64_t pass(void *context, unsigned member)
     return operations;
 }
 
-void slowed_passes_time(struct team *team, const struct pass_job *job, uint64_t duration_ns,
+void slowed_passes_time(struct thread_pool *pool, const struct timed_job *job, uint64_t duration_ns,
                         struct sample *sample)
 {
-    struct slowed slowed = {job, clock_quality().cost_ns};
+    struct slowed_job slowed = {job, clock_quality().cost_ns};
 
-    real_passes_time(team, &(struct pass_job){&slowed, reset, pass}, duration_ns, sample);
+    real_passes_time(pool, &(struct timed_job){&slowed, reset, pass}, duration_ns, sample);
 }

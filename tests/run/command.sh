@@ -24,6 +24,11 @@ expect_result 'all(.benchmarks[]; .name == "\(.suite)/\(.case)/\(.kernel)/thread
 expect_result 'all(.benchmarks[]; has("probe_after_ns") == (.threads > 1 and (.suite | IN("xid", "mixed"))))'
 expect_result '([.benchmarks[].threads] | max) == (.context.cpus | length)'
 expect_result '.context | .pinned and (.partial or .emulated | not) and .depth == "quick" and .machine.cpus > 0'
+# The library's public calls have a row in each headline case of three suites, and in no sweep.
+expect_result '[.benchmarks[] | select(.role == "interface") | .suite + "/" + .case]
+    == [.context.cases | to_entries[] | select(.value.headline) | .key | select(startswith("xid/") | not)]'
+expect_result '[.benchmarks[] | select(.kernel == "libvisibility")] | length > 0 and all(.prepare_ns > 0)'
+expect_refusal 'matches no row' "$VISBENCH" run --filter '/(dead|running|uniform)-[^/]*/libvisibility/' -o "$result"
 expect_result '.context.build.flags | test("-O") and (test("/") | not)'
 ! grep -qF -e "$PWD" -e "$scratch" "$result" || fail "the result holds a path"
 
@@ -33,6 +38,18 @@ expect_result '.context | .seed == 10 and .label == "a \"b\"\n?" and .slru_buffe
 
 expect_status 0 "$VISBENCH" run --quick --repetitions 1 --workload oltp --filter '/auto/threads:1$' -o "$result"
 expect_result '.context.workload == "oltp" and ([.benchmarks[].suite] | unique) == ["clog", "hint", "page", "snapshot", "vacuum"]'
+
+# The library sets no hint for a status that is absent from clog, and still passes its check.
+cp -r examples/captures/hot-pruned "$scratch/absent"
+rm "$scratch/absent/expected.ctid"
+for segment in "$scratch"/absent/pg_xact/*; do
+    size=$(stat -c %s "$segment")
+    head -c "$size" /dev/zero >"$segment"
+done
+for workload in standby subxid-overflow foreign-key-locks tests/fixtures/xid-wraparound-overflow-pg18 "$scratch/absent"; do
+    expect_status 0 "$VISBENCH" run --quick --repetitions 1 --workload "$workload" --filter '/libvisibility/' -o "$result"
+    expect_result '[.benchmarks[].suite] | unique == ["clog", "page", "snapshot"]'
+done
 
 # With no -o, each run gets a new file.
 for _ in 1 2; do

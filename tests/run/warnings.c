@@ -54,8 +54,8 @@ static void probe(unsigned threads, double before_ns, double after_ns)
 {
     struct measurement row = {.threads = threads};
 
-    sample_set_metric(&row.sample, "probe_before_ns", before_ns);
-    sample_set_metric(&row.sample, "probe_after_ns", after_ns);
+    sample_set_metric(&row.sample, METRIC_PROBE_BEFORE_NS, before_ns);
+    sample_set_metric(&row.sample, METRIC_PROBE_AFTER_NS, after_ns);
     conditions_note_row(&conditions, &row);
 }
 

@@ -9,4 +9,4 @@ add_unit_test(xid_races SOURCES races.c histories.c unsound.c LIBRARIES history_
 add_xid_managers(xid_managers_buffered -include${CMAKE_CURRENT_SOURCE_DIR}/store_buffers.h)
 add_unit_test(xid_fences SOURCES fences.c LIBRARIES xid_managers_buffered)
 
-add_unit_test(xid_suites SOURCES suites.c histories.c LIBRARIES suites)
+add_unit_test(xid_suites SOURCES suites.c histories.c LIBRARIES suites LABELS threads)

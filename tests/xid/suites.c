@@ -4,30 +4,28 @@
 #include <string.h>
 
 #include "histories.h"
+#include "measure/contention.h"
 #include "suites/mixed_bank.h"
 #include "suites/suite.h"
-#include "suites/xid_contention.h"
 #include "unit.h"
 
 #define SAMPLE_NS 200000u
 #define TRANSFERS 4000u /* a third more than the table has room for */
 
-static void run_on_threads(struct team *team, team_job_fn *job, void *context)
+static void run_on_threads(struct thread_pool *pool, thread_job_fn *job, void *context)
 {
-    run_threads(team->size, team->oversubscribed ? ONE_CPU : ANY_CPU, job, context);
+    run_threads(pool->size, pool->oversubscribed ? ONE_CPU : ANY_CPU, job, context);
 }
 
 static double metric(const struct sample *sample, const char *name)
 {
-    for (unsigned i = 0; i < sample->metric_count; i++)
-        if (strcmp(sample->metrics[i].name, name) == 0)
-            return sample->metrics[i].value;
-    return -1;
+    assert_non_null(sample_metric(sample, name));
+    return sample_metric(sample, name)->value;
 }
 
-struct tour {
+struct suite_visit {
     const struct suite *suite;
-    struct team team;
+    struct thread_pool pool;
     enum run_depth depth;
     unsigned rows;
 };
@@ -43,37 +41,39 @@ static void expect_sample(const struct sample *sample, unsigned threads)
 
 static void visit_case(void *context, const struct bench_case *bench)
 {
-    struct tour *tour = context;
+    struct suite_visit *visit = context;
     const struct suite_options options = {.seed = 1};
     struct error err;
     uint64_t hash;
 
-    if (bench->depth > tour->depth)
+    if (bench->depth > visit->depth)
         return;
-    void *input = tour->suite->open(bench, &options, &tour->team, &hash, &err);
+    void *input = visit->suite->open(bench, &options, &visit->pool, &hash, &err);
 
     assert_non_null(input);
-    for (size_t kernel = 0; tour->suite->kernel(kernel).name != NULL; kernel++) {
-        const char *name = tour->suite->kernel(kernel).name;
+    for (size_t kernel = 0; visit->suite->kernel(kernel).name != NULL; kernel++) {
+        const struct kernel_id id = visit->suite->kernel(kernel);
         struct sample sample = {0};
 
-        if (strcmp(name, "auto") != 0 && strcmp(name, "pg-model") != 0)
+        if (id.role != ROLE_CHOICE && id.role != ROLE_MODEL)
             continue;
-        if (tour->suite->check(input, kernel, &err) != CHECK_AGREES ||
-            !tour->suite->sample(input, kernel, SAMPLE_NS, &sample, &err))
-            fail_msg("%s/%s: %s", bench->info.name, name, err.message);
-        expect_sample(&sample, tour->team.size);
-        tour->rows++;
+        if (visit->suite->check(input, kernel, &err) != CHECK_AGREES ||
+            !visit->suite->sample(input, kernel, SAMPLE_NS, &sample, &err))
+            fail_msg("%s/%s: %s", bench->info.name, id.name, err.message);
+        expect_sample(&sample, visit->pool.size);
+        visit->rows++;
     }
-    tour->suite->close(input);
+    visit->suite->close(input);
 }
 
 static void visit_suite(const struct suite *suite, unsigned threads, bool one_cpu, enum run_depth depth)
 {
-    struct tour tour = {suite, {.size = threads, .oversubscribed = one_cpu, .run = run_on_threads}, depth, 0};
+    struct suite_visit visit = {
+        suite, {.size = threads, .oversubscribed = one_cpu, .run = run_on_threads}, depth, 0};
 
-    suite->list_cases(&(struct suite_options){.cpu_count = threads}, visit_case, &tour);
-    assert_true(tour.rows >= 2);
+    suite->list_cases(
+        &(struct case_list){suite, &(struct suite_options){.cpu_count = threads}, visit_case, &visit});
+    assert_true(visit.rows >= 2);
 }
 
 UNIT_TEST(every_default_case_runs)
@@ -88,25 +88,25 @@ UNIT_TEST(eight_threads_on_one_cpu_finish)
     visit_suite(&mixed_suite, 8, true, DEPTH_QUICK);
 }
 
-static unsigned only_the_first_succeeds(void *context, unsigned member, unsigned count)
+static uint64_t only_the_first_succeeds(void *context, unsigned thread, unsigned count)
 {
     for (volatile unsigned i = 0; i < count; i++)
         continue;
-    return member == 0 && context != NULL ? count : 0;
+    return thread == 0 && context != NULL ? count : 0;
 }
 
 UNIT_TEST(only_successes_are_counted)
 {
-    struct team team = {.size = 2, .run = run_on_threads};
-    struct contention_job job = {.context = &team, .work = only_the_first_succeeds};
+    struct thread_pool pool = {.size = 2, .run = run_on_threads};
+    struct contention_job job = {.work = {.context = &pool, .pass = only_the_first_succeeds}};
     struct sample sample = {0};
     struct error err;
 
-    assert_true(contention_time(&team, &job, SAMPLE_NS, &sample, NULL, &err));
+    assert_true(contention_time(&pool, &job, SAMPLE_NS, &sample, NULL, &err));
     assert_true(fabs(metric(&sample, "fairness") - 0.5) < 1e-6);
     assert_true(fabs(sample.real_ns * sample.items_per_second / 1e9 - 2) < 1e-6);
-    job.context = NULL;
-    assert_false(contention_time(&team, &job, SAMPLE_NS / 100, &sample, NULL, &err));
+    job.work.context = NULL;
+    assert_false(contention_time(&pool, &job, SAMPLE_NS / 100, &sample, NULL, &err));
 }
 
 static struct bank *audited_bank;

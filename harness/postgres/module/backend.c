@@ -4,6 +4,7 @@
 #include <access/multixact.h>
 #include <access/subtrans.h>
 #include <access/xlog.h>
+#include <access/xlogrecovery.h>
 #include <miscadmin.h>
 
 #include "workloads/capture/segments.h"
@@ -18,8 +19,8 @@ void backend_require(bool done, const struct error *err)
 
 void backend_flush(void)
 {
-    /* Any record will do: it comes after every commit so far. */
-    XLogFlush(XLogRestorePoint("visbench"));
+    /* Any new record comes after every commit so far. A standby cannot write one. */
+    XLogFlush(RecoveryInProgress() ? GetXLogReplayRecPtr(NULL) : XLogRestorePoint("visbench"));
     CheckPointCLOG();
     CheckPointSUBTRANS();
     CheckPointMultiXact();
@@ -75,6 +76,7 @@ void backend_dataset_open(struct backend_dataset *input, const struct snapshot *
         .subxip = (TransactionId *)copy->subxip,
         .subxcnt = (int32)copy->subxip_count,
         .suboverflowed = copy->overflowed,
+        .takenDuringRecovery = copy->in_recovery,
         .regd_count = 1, /* builds with assertions want it registered */
     };
     if (OidIsValid(table))

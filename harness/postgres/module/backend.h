@@ -9,7 +9,7 @@
 
 #include "workloads/dataset.h"
 
-/* One input twice over: as the server holds it, and copied for our kernels. */
+/* A dataset as the server holds it, and a copy of it for our kernels. */
 struct backend_dataset {
     struct dataset dataset;
     SnapshotData snapshot;

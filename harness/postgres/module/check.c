@@ -130,13 +130,16 @@ static struct own_xact own_transaction(CommandId command)
 
 static struct reader open_live(struct backend_dataset *input, const SnapshotData *live, Oid table)
 {
+    /* A copy of an overflowed snapshot has no subxip, except on a standby, which lists every XID there. */
+    const bool keeps_subxip = !live->suboverflowed || live->takenDuringRecovery;
     const struct snapshot snapshot = {.xmin = live->xmin,
                                       .xmax = live->xmax,
                                       .xip = live->xip,
                                       .xip_count = live->xcnt,
                                       .subxip = live->subxip,
-                                      .subxip_count = live->suboverflowed ? 0 : live->subxcnt,
-                                      .overflowed = live->suboverflowed};
+                                      .subxip_count = keeps_subxip ? live->subxcnt : 0,
+                                      .overflowed = live->suboverflowed,
+                                      .in_recovery = live->takenDuringRecovery};
     const CommandId command = live->curcid;
 
     backend_dataset_open(input, &snapshot, table);

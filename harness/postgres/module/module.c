@@ -6,8 +6,7 @@
 #include <miscadmin.h>
 
 #include "common/file.h"
-#include "measure/topology.h"
-#include "postgres/module/bout.h"
+#include "postgres/module/backend_case.h"
 #include "postgres/module/check.h"
 #include "postgres/module/transactions.h"
 
@@ -75,21 +74,21 @@ Datum visbench_pin(PG_FUNCTION_ARGS)
 
 Datum visbench_time_case(PG_FUNCTION_ARGS)
 {
-    struct measurement *rows = palloc0(STEP_KERNELS_MAX * sizeof *rows);
+    struct measurement *rows = palloc0(CASE_KERNELS_MAX * sizeof *rows);
     struct case_order order;
 
     read_order(&order, sizeof order, PG_GETARG_BYTEA_PP(0));
-    bout_time(&order, rows);
-    return answer_with(rows, order.step.kernel_count * sizeof *rows);
+    backend_case_time(&order, rows);
+    return answer_with(rows, order.run.kernel_count * sizeof *rows);
 }
 
 Datum visbench_time_transactions(PG_FUNCTION_ARGS)
 {
     struct transaction_order order;
+    struct contention_tally tally;
 
     read_order(&order, sizeof order, PG_GETARG_BYTEA_PP(0));
-    const struct transaction_tally tally = transactions_run(&order);
-
+    transactions_run(&order, &tally);
     return answer_with(&tally, sizeof tally);
 }
 

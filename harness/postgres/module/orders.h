@@ -1,15 +1,8 @@
 /* What the program asks of the module. Both are built from one source tree, so these cross as raw bytes. */
 #pragma once
 
-#include "run/step.h"
-
-/* In a suite that has the server as a rival, it comes first, and the family's own kernels follow. */
-#define SERVER_KERNEL 0u
-
-static inline struct kernel_id kernel_beside_server(struct kernel_id (*family)(size_t), size_t index)
-{
-    return index == SERVER_KERNEL ? (struct kernel_id)KERNEL_ID(ROLE_SERVER, "postgres") : family(index - 1);
-}
+#include "measure/contention.h"
+#include "suites/case_run.h"
 
 /* On the server's row: nanoseconds a row in a whole query over the same pages. */
 #define QUERY_METRIC "query_ns"
@@ -21,24 +14,18 @@ struct server_input {
     bool with_query; /* QUERY_METRIC is measured too */
 };
 
-/* One repetition of one case. The answer is a struct measurement for each kernel. Pointers mean nothing. */
+/* One repetition of one case. The answer is a struct measurement for each kernel. Its pointers are void in
+ * the server. */
 struct case_order {
     struct server_input input;
-    struct step step;
-    struct suite_options options;
-    struct pace pace;
-    unsigned repetition;
+    struct case_run run;
+    struct repetition_plan repetition;
 };
 
-/* One backend's part in a sample of transactions. */
+/* One backend's part in a sample of transactions. The answer is a struct contention_tally. */
 struct transaction_order {
+    unsigned backend;  /* its number, from 0 */
     uint64_t start_ns; /* on the monotonic clock, so that backends run together */
     uint64_t duration_ns;
     bool with_snapshot;
-};
-
-struct transaction_tally {
-    uint64_t transactions;
-    uint64_t start_ns, end_ns;
-    uint64_t cpu_ns;
 };

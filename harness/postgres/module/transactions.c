@@ -6,10 +6,7 @@
 #include <storage/procarray.h>
 #include <utils/snapshot.h>
 
-#include "measure/clock.h"
 #include "postgres/module/transactions.h"
-
-#define TRANSACTIONS_PER_CLOCK_READ 64u
 
 static TransactionId transact(bool with_snapshot)
 {
@@ -25,30 +22,25 @@ static TransactionId transact(bool with_snapshot)
     return xid;
 }
 
-struct transaction_tally transactions_run(const struct transaction_order *order)
+static uint64_t pass(void *context, MAYBE_UNUSED unsigned backend, unsigned batch)
 {
-    struct transaction_tally tally = {0};
+    const bool with_snapshot = ((const struct transaction_order *)context)->with_snapshot;
+
+    for (unsigned i = 0; i < batch; i++)
+        transact(with_snapshot);
+    return batch;
+}
+
+void transactions_run(const struct transaction_order *order, struct contention_tally *tally)
+{
+    const struct contention_job job = {.work = {.context = (void *)order, .pass = pass}};
 
     if (TransactionIdIsValid(GetTopTransactionIdIfAny()))
         elog(ERROR, "transactions cannot be timed inside one that has written");
-    /* The wait for the other backends is also the warm-up. */
-    do
-        transact(order->with_snapshot);
-    while (clock_now_ns() < order->start_ns);
-    const uint64_t cpu_start = clock_thread_ns();
-
-    tally.start_ns = clock_now_ns();
-    do {
-        for (unsigned i = 0; i < TRANSACTIONS_PER_CLOCK_READ; i++)
-            transact(order->with_snapshot);
-        tally.transactions += TRANSACTIONS_PER_CLOCK_READ;
-        tally.end_ns = clock_now_ns();
-    } while (tally.end_ns < order->start_ns + order->duration_ns);
-    tally.cpu_ns = clock_thread_ns() - cpu_start;
+    contention_run(&job, order->backend, order->start_ns, order->duration_ns, tally);
 
     const TransactionId last = transact(order->with_snapshot);
 
     if (TransactionIdIsInProgress(last) || !TransactionIdDidCommit(last))
         elog(ERROR, "the timed loop did not commit transaction %u", last);
-    return tally;
 }

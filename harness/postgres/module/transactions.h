@@ -3,4 +3,4 @@
 
 #include "postgres/module/orders.h"
 
-struct transaction_tally transactions_run(const struct transaction_order *order);
+void transactions_run(const struct transaction_order *order, struct contention_tally *tally);

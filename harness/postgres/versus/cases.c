@@ -48,66 +48,30 @@ const struct server_input *server_input_of(const struct case_info *info)
     return i < COUNT_OF(cases) ? &cases[i].input : NULL;
 }
 
-struct sieve {
-    const struct suite *suite;
-    case_sink_fn *add;
-    void *sink;
-};
-
-static void sift_case(void *context, const struct bench_case *listed)
+bool versus_adapt_case(struct bench_case *bench)
 {
-    const struct sieve *sieve = context;
-    const char *name = listed->info.name;
-    const size_t i = find_case(sieve->suite->name, name);
-    struct bench_case bench = *listed;
-    char kernels[1024];
+    const size_t i = find_case(bench->info.suite, bench->info.name);
 
     if (i < COUNT_OF(cases)) {
-        bench.threads = THREADS_ONE;
+        bench->threads = THREADS_ONE;
         if (cases[i].words != NULL)
-            snprintf(bench.info.input, sizeof bench.info.input, "%s", cases[i].words);
-    } else if (sieve->suite == &xid_suite &&
-               (strcmp(name, "begin-commit") == 0 || strcmp(name, SNAPSHOT_TRANSACTION_CASE) == 0)) {
-        bench.threads = THREADS_SWEEP;
-        bench.max_threads = BACKENDS_MAX;
+            case_describe(bench, "%s", cases[i].words);
+    } else if (bench->suite == &xid_suite && bench->info.headline) {
+        bench->max_threads = BACKENDS_MAX;
     } else {
-        return;
+        return false;
     }
-    snprintf(kernels, sizeof kernels, "^postgres$|%s", listed->kernels != NULL ? listed->kernels : ".");
-    bench.kernels = kernels;
-    bench.depth = DEPTH_QUICK;
-    sieve->add(sieve->sink, &bench);
+    bench->with_server = true;
+    bench->depth = DEPTH_QUICK;
+    return true;
 }
-
-#define DEFINE_VERSUS_SUITE(stem)                                                                            \
-    static struct kernel_id stem##_kernel_at(size_t index)                                                   \
-    {                                                                                                        \
-        return kernel_beside_server(stem##_suite.kernel, index);                                             \
-    }                                                                                                        \
-                                                                                                             \
-    static void stem##_list(const struct suite_options *options, case_sink_fn *add, void *sink)              \
-    {                                                                                                        \
-        stem##_suite.list_cases(options, sift_case, &(struct sieve){&stem##_suite, add, sink});              \
-    }                                                                                                        \
-                                                                                                             \
-    static const struct suite versus_##stem = {                                                              \
-        .name = #stem, .kernel = stem##_kernel_at, .list_cases = stem##_list}
-
-DEFINE_VERSUS_SUITE(snapshot);
-DEFINE_VERSUS_SUITE(clog);
-DEFINE_VERSUS_SUITE(page);
-DEFINE_VERSUS_SUITE(vacuum);
-DEFINE_VERSUS_SUITE(xid);
-
-const struct suite *const versus_suites[] = {&versus_snapshot, &versus_clog, &versus_page,
-                                             &versus_vacuum,   &versus_xid,  NULL};
 
 static bool plan_needs(const struct plan *plan, const char *input_name)
 {
-    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        const struct server_input *input = server_input_of(&step->bench.info);
+    for (const struct case_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        const struct server_input *input = server_input_of(&run->bench.info);
 
-        if (step->skipped[0] == '\0' && input != NULL && strcmp(input->name, input_name) == 0)
+        if (run->skipped[0] == '\0' && input != NULL && strcmp(input->name, input_name) == 0)
             return true;
     }
     return false;
@@ -115,12 +79,12 @@ static bool plan_needs(const struct plan *plan, const char *input_name)
 
 static bool build_input(PGconn *server, const char *name, struct error *err)
 {
-    PGresult *steps = server_query(server, "SELECT steps($1)", PARAMETERS(name), err);
-    bool done = steps != NULL;
+    PGresult *statements = server_query(server, "SELECT statements($1)", PARAMETERS(name), err);
+    bool done = statements != NULL;
 
-    for (int i = 0; done && i < PQntuples(steps); i++)
-        done = server_run(server, PQgetvalue(steps, i, 0), err);
-    PQclear(steps);
+    for (int i = 0; done && i < PQntuples(statements); i++)
+        done = server_run(server, PQgetvalue(statements, i, 0), err);
+    PQclear(statements);
     return done || error_locate(err, "building input %s", name);
 }
 

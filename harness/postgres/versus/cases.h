@@ -1,16 +1,14 @@
-/* The cases that the server takes part in: the usual suites, cut down, with `postgres` as a further kernel.
- */
+/* The cases that the server takes part in, and their inputs. */
 #pragma once
 
 #include "postgres/module/orders.h"
 #include "postgres/server.h"
 #include "run/plan.h"
 
-#define SNAPSHOT_TRANSACTION_CASE "begin-snapshot-commit"
 #define BACKENDS_MAX 2u
 
-/* Ends with NULL. They only list: the module and transactions.c do the timing. */
-extern const struct suite *const versus_suites[];
+/* A run_request's adapt_case(): keeps those cases, and adds the server to them. */
+bool versus_adapt_case(struct bench_case *bench);
 
 /* NULL for a case of the xid suite, which needs no input. */
 const struct server_input *server_input_of(const struct case_info *info);

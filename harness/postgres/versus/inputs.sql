@@ -1,12 +1,12 @@
 -- Builds the inputs of scripts/versus-postgres on logged tables, by ordinary transactions.
 --
--- A procedure cannot prepare a transaction, so steps(INPUT) returns statements for the client to run. The
+-- A procedure cannot prepare a transaction, so statements(INPUT) returns them for the client to run. The
 -- client also holds an old snapshot throughout, which keeps pages from being pruned and pg_subtrans whole.
 
 ALTER DATABASE postgres SET client_min_messages = warning;
 
 CREATE TABLE datasets (input text, number int, relation regclass, snapshot text, horizon xid8);
-CREATE TABLE ballast ();
+CREATE TABLE savepoint_rows ();
 
 -- 64 pages of 185 rows. Tables come 16 at a time, so that a branch predictor cannot learn them.
 CREATE FUNCTION table_rows() RETURNS int RETURN 64 * 185;
@@ -36,7 +36,7 @@ CREATE PROCEDURE overflow() LANGUAGE plpgsql AS $$
 BEGIN
     FOR i IN 1..65 LOOP
         BEGIN
-            INSERT INTO ballast DEFAULT VALUES;
+            INSERT INTO savepoint_rows DEFAULT VALUES;
         EXCEPTION WHEN division_by_zero THEN -- any handler makes the block a savepoint
         END;
     END LOOP;
@@ -64,16 +64,16 @@ BEGIN
 END $$;
 
 -- Filled in the transaction that makes it, a table needs no WAL for its rows.
-CREATE FUNCTION bulk_steps(rows int) RETURNS text[] RETURN ARRAY[
+CREATE FUNCTION bulk_statements(rows int) RETURNS text[] RETURN ARRAY[
     format('CALL begin_table(); INSERT INTO filling SELECT i %% 100, 0, 0 FROM generate_series(1, %s) i', rows)];
 
-CREATE FUNCTION oltp_steps(rows int, deleted int) RETURNS text[] RETURN ARRAY[
+CREATE FUNCTION oltp_statements(rows int, deleted int) RETURNS text[] RETURN ARRAY[
     'CALL begin_table()',
     format('CALL play(%s, true, 0.05)', rows),
     format('DELETE FROM filling WHERE a < %s', deleted)];
 
 -- So many XIDs, of which the first and some random others stay running, and the last commits.
-CREATE FUNCTION window_steps(xids int, running int, with_rows bool, overflowed bool) RETURNS text[]
+CREATE FUNCTION window_statements(xids int, running int, with_rows bool, overflowed bool) RETURNS text[]
 BEGIN ATOMIC
     WITH places (place) AS (
         SELECT 0 UNION ALL (SELECT n FROM generate_series(1, xids - 2) n ORDER BY random() LIMIT running - 1)
@@ -84,19 +84,19 @@ BEGIN ATOMIC
     FROM gaps, unnest(ARRAY[
         format('BEGIN; CALL write(%L); %s PREPARE TRANSACTION %L', with_rows,
                CASE WHEN overflowed AND place = 0 THEN 'CALL overflow();' END, place),
-        format('CALL play(%s, %L, 0)', gap, with_rows)]) WITH ORDINALITY AS step (statement, turn);
+        format('CALL play(%s, %L, 0)', gap, with_rows)]) WITH ORDINALITY AS listed (statement, turn);
 END;
 
 -- In random order, which is what leaves the next snapshot's xip unsorted.
-CREATE FUNCTION release_steps(statements text[]) RETURNS text[]
+CREATE FUNCTION release_statements(statements text[]) RETURNS text[]
 BEGIN ATOMIC
     SELECT array_agg('ROLLBACK PREPARED ' || name ORDER BY random())
     FROM unnest(statements) statement, substring(statement, 'PREPARE TRANSACTION (.*)') name
     WHERE name IS NOT NULL;
 END;
 
-CREATE FUNCTION dataset_steps(input text, number int, statements text[]) RETURNS text[]
-RETURN statements || format('CALL end_dataset(%L, %s)', input, number) || release_steps(statements)
+CREATE FUNCTION dataset_statements(input text, number int, statements text[]) RETURNS text[]
+RETURN statements || format('CALL end_dataset(%L, %s)', input, number) || release_statements(statements)
     || format('ALTER TABLE IF EXISTS filling RENAME TO %s_%s', translate(input, '-', '_'), number);
 
 -- After the horizon come deletes that are held back, then writers that stay running for good: the server
@@ -110,9 +110,9 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE FUNCTION vacuum_steps() RETURNS text[]
+CREATE FUNCTION vacuum_statements() RETURNS text[]
 BEGIN ATOMIC
-    SELECT ARRAY(SELECT unnest(dataset_steps('vacuum', n, oltp_steps(table_rows() - 4 * 60, 10)))
+    SELECT ARRAY(SELECT unnest(dataset_statements('vacuum', n, oltp_statements(table_rows() - 4 * 60, 10)))
                  FROM dataset_numbers() n)
         || ARRAY[$$UPDATE datasets SET horizon = pg_current_xact_id() WHERE input = 'vacuum'$$,
                  $$CALL on_vacuum_tables('DELETE FROM %s WHERE a < 20')$$]
@@ -126,18 +126,18 @@ BEGIN ATOMIC
                  $$CALL on_vacuum_tables('SELECT count(*) FROM %s')$$];
 END;
 
-CREATE FUNCTION steps(input text) RETURNS SETOF text
+CREATE FUNCTION statements(input text) RETURNS SETOF text
 BEGIN ATOMIC
-    SELECT unnest(CASE WHEN input = 'vacuum' THEN vacuum_steps() ELSE dataset_steps(input, n, CASE input
-        WHEN 'xip-64' THEN window_steps(1024, 64, false, false)
-        WHEN 'xip-64-wide' THEN window_steps(4096, 64, false, false)
-        WHEN 'xip-1024' THEN window_steps(16384, 1024, false, false)
+    SELECT unnest(CASE WHEN input = 'vacuum' THEN vacuum_statements() ELSE dataset_statements(input, n, CASE input
+        WHEN 'xip-64' THEN window_statements(1024, 64, false, false)
+        WHEN 'xip-64-wide' THEN window_statements(4096, 64, false, false)
+        WHEN 'xip-1024' THEN window_statements(16384, 1024, false, false)
         WHEN 'span-1m' THEN ARRAY['CALL play(1000000, false, 0.05)']
-        WHEN 'bulk' THEN bulk_steps(table_rows())
-        WHEN 'bulk-dram' THEN bulk_steps(8000000)
-        WHEN 'oltp' THEN oltp_steps(table_rows(), 20)
-        WHEN 'many-writers' THEN 'CALL begin_table()'::text || window_steps(table_rows(), 256, true, false)
-        WHEN 'subxid-overflow' THEN 'CALL begin_table()'::text || window_steps(table_rows(), 256, true, true)
+        WHEN 'bulk' THEN bulk_statements(table_rows())
+        WHEN 'bulk-dram' THEN bulk_statements(8000000)
+        WHEN 'oltp' THEN oltp_statements(table_rows(), 20)
+        WHEN 'many-writers' THEN 'CALL begin_table()'::text || window_statements(table_rows(), 256, true, false)
+        WHEN 'subxid-overflow' THEN 'CALL begin_table()'::text || window_statements(table_rows(), 256, true, true)
     END) END)
     FROM dataset_numbers() n
     WHERE n <= CASE WHEN input IN ('span-1m', 'bulk-dram', 'vacuum') THEN 1 WHEN input LIKE 'xip-%' THEN 4 ELSE 16 END;

@@ -1,22 +1,24 @@
 #include "postgres/versus/versus.h"
 
-#include <string.h>
+#include <poll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "common/interrupt.h"
 #include "common/quantile.h"
-#include "postgres/versus/backend.h"
+#include "measure/clock.h"
 #include "postgres/versus/cases.h"
-#include "postgres/versus/transactions.h"
 #include "result/result.h"
 #include "run/run.h"
 
 #define SERVER_SLRU_BUFFERS 128u /* what every release gives clog, with the script's shared_buffers */
 #define NOTED_REPETITIONS_MAX 16u
+#define EXIT_WAIT_MS 2000
+#define WAKE_UP_NS 1000000u /* for every backend to get its order and be running */
 
 struct versus {
     const struct versus_clusters *clusters;
     const struct plan *plan;
-    PGconn *backend; /* this repetition's */
+    PGconn *backend; /* in a worker: the one that times the cases on tables */
 
     /* The server's time for a row: in its visibility check, and in a whole query. */
     double check_ns[NOTED_REPETITIONS_MAX];
@@ -24,54 +26,148 @@ struct versus {
     size_t noted;
 };
 
-static bool time_step(const struct versus *versus, const struct step *step, unsigned repetition,
-                      struct measurement *rows, struct error *err)
+/* A fresh backend, pinned to one CPU. NULL on failure. */
+static PGconn *backend_open(const char *conninfo, unsigned cpu, struct error *err)
 {
-    const struct plan *plan = versus->plan;
-    const struct server_input *input = server_input_of(&step->bench.info);
+    PGconn *backend = server_connect(conninfo, err);
+    char sql[64];
 
-    if (step->skipped[0] != '\0')
-        return plan_time_step(plan, step, repetition, rows, err);
-    if (input == NULL)
-        return transactions_time_step(versus->clusters->transactions, plan, step, repetition, rows, err);
-
-    const struct case_order order = {*input, *step, plan->options, plan->pace, repetition};
-
-    return (backend_send(versus->backend, "visbench_time_case", &order, sizeof order, err) &&
-            backend_receive(versus->backend, rows, step->kernel_count * sizeof *rows, err)) ||
-           error_locate(err, "%s/%s", step->bench.info.suite, step->bench.info.name);
+    snprintf(sql, sizeof sql, "SELECT visbench_pin(%u)", cpu);
+    if (backend == NULL || server_run(backend, sql, err))
+        return backend;
+    PQfinish(backend);
+    return NULL;
 }
 
-static void note_query(struct versus *versus, const struct sample *sample)
+/* Calls one of the module's functions without waiting, so that several backends can work at once. */
+static bool backend_send(PGconn *backend, const char *function, const void *order, size_t size,
+                         struct error *err)
 {
-    const struct metric *query = sample_metric(sample, QUERY_METRIC);
+    size_t length;
+    unsigned char *text = PQescapeByteaConn(backend, order, size, &length);
+    char sql[64];
+
+    if (text == NULL)
+        return error_out_of_memory(err);
+    snprintf(sql, sizeof sql, "SELECT %s($1)", function);
+
+    const bool sent = server_send(backend, sql, PARAMETERS((const char *)text), err);
+
+    PQfreemem(text);
+    return sent;
+}
+
+struct module_answer {
+    void *data;
+    size_t size;
+};
+
+static bool take_answer(void *context, const uint8_t *data, size_t size, struct error *err)
+{
+    const struct module_answer *answer = context;
+
+    if (size != answer->size)
+        return error_set(err, ERROR_FAILED, "the program and the module come from different builds");
+    memcpy(answer->data, data, size);
+    return true;
+}
+
+static bool backend_receive(PGconn *backend, void *answer, size_t size, struct error *err)
+{
+    return server_receive(backend, take_answer, &(struct module_answer){answer, size}, err);
+}
+
+/* Waits for the process to end, since it would compete with what is timed next. */
+static void backend_close(PGconn *backend)
+{
+    if (backend == NULL)
+        return;
+    struct pollfd ending = {.fd = (int)syscall(SYS_pidfd_open, PQbackendPID(backend), 0), .events = POLLIN};
+
+    PQfinish(backend);
+    poll(&ending, 1, EXIT_WAIT_MS);
+    close(ending.fd);
+}
+
+/* The server's side of an xid case: a backend on each CPU that our threads use. */
+struct transaction_backends {
+    PGconn *connections[BACKENDS_MAX];
+    unsigned count;
+    bool with_snapshot;
+};
+
+static bool run_backends(void *context, uint64_t duration_ns, struct contention_tally *tallies,
+                         struct error *err)
+{
+    const struct transaction_backends *backends = context;
+    struct transaction_order order = {0, clock_now_ns() + WAKE_UP_NS, duration_ns, backends->with_snapshot};
+
+    for (; order.backend < backends->count; order.backend++)
+        if (!backend_send(backends->connections[order.backend], "visbench_time_transactions", &order,
+                          sizeof order, err))
+            return false;
+    for (unsigned i = 0; i < backends->count; i++)
+        if (!backend_receive(backends->connections[i], &tallies[i], sizeof *tallies, err))
+            return false;
+    return true;
+}
+
+static bool sample_backends(void *context, uint64_t duration_ns, struct sample *sample, struct error *err)
+{
+    const unsigned count = ((const struct transaction_backends *)context)->count;
+
+    return contenders_time(&(struct contenders){context, run_backends, count, count, false}, duration_ns,
+                           sample, NULL, err);
+}
+
+static bool time_transactions(const struct versus *versus, const struct case_run *run,
+                              const struct repetition_plan *repetition, struct measurement *rows,
+                              struct error *err)
+{
+    struct transaction_backends backends = {.with_snapshot = run->bench.xid.steps == XID_SNAPSHOT};
+    const struct server_side server = {.context = &backends, .sample = sample_backends};
+    bool done = true;
+
+    for (unsigned i = 0; done && i < run->threads; i++) {
+        backends.connections[backends.count++] =
+            backend_open(versus->clusters->transactions, versus->plan->placement.cpus[i], err);
+        done = backends.connections[i] != NULL;
+    }
+    /* The checkpoint drops the pg_subtrans files that the transactions leave, four bytes an XID. */
+    done = done && worker_time_case(versus->plan, run, repetition, &server, rows, err) &&
+           server_run(backends.connections[0], "CHECKPOINT", err);
+    while (backends.count > 0)
+        backend_close(backends.connections[--backends.count]);
+    return done;
+}
+
+static bool time_case(void *context, const struct case_run *run, const struct repetition_plan *repetition,
+                      struct measurement *rows, struct error *err)
+{
+    struct versus *versus = context;
+    const struct server_input *input = server_input_of(&run->bench.info);
+
+    if (input == NULL)
+        return time_transactions(versus, run, repetition, rows, err);
+    const struct case_order order = {*input, *run, *repetition};
+
+    if (versus->backend == NULL)
+        versus->backend = backend_open(versus->clusters->tables, versus->plan->placement.cpus[0], err);
+    return (versus->backend != NULL &&
+            backend_send(versus->backend, "visbench_time_case", &order, sizeof order, err) &&
+            backend_receive(versus->backend, rows, run->kernel_count * sizeof *rows, err)) ||
+           error_locate(err, "%s/%s", run->bench.info.suite, run->bench.info.name);
+}
+
+static void note_query(void *context, const struct measurement *row)
+{
+    struct versus *versus = context;
+    const struct metric *query = sample_metric(&row->sample, QUERY_METRIC);
 
     if (query == NULL || versus->noted == NOTED_REPETITIONS_MAX)
         return;
-    versus->check_ns[versus->noted] = sample->real_ns;
+    versus->check_ns[versus->noted] = row->sample.real_ns;
     versus->query_ns[versus->noted++] = query->value;
-}
-
-static bool repeat(void *context, struct recorder *recorder, unsigned repetition, struct error *err)
-{
-    static struct measurement rows[STEP_KERNELS_MAX];
-    struct versus *versus = context;
-    const struct plan *plan = versus->plan;
-
-    versus->backend = backend_open(versus->clusters->tables, plan->placement.cpus[0], err);
-
-    bool going = versus->backend != NULL;
-
-    for (size_t i = 0; going && i < plan->step_count && !interrupt_pending(); i++) {
-        run_show_progress(recorder, &plan->steps[i].bench.info);
-        going = time_step(versus, &plan->steps[i], repetition, rows, err);
-        for (size_t row = 0; going && row < plan->steps[i].kernel_count; row++) {
-            note_query(versus, &rows[row].sample);
-            going = run_record(recorder, &rows[row], err);
-        }
-    }
-    backend_close(versus->backend);
-    return going;
 }
 
 static void print_query_share(struct versus *versus)
@@ -95,16 +191,24 @@ static bool build_inputs(const struct versus *versus, struct error *err)
     return built;
 }
 
-/* The holder's snapshot is older than every input, so no page is pruned and pg_subtrans is not truncated. */
-static bool run_under_holder(struct versus *versus, PGconn *holder, struct error *err)
+/* Holds a snapshot older than every input, so that no page is pruned and pg_subtrans is not truncated. */
+static bool build_and_run(struct versus *versus, struct run_hooks hooks, struct error *err)
 {
-    const char *version = PQparameterStatus(holder, "server_version");
-    json_t *context = json_pack("{s:{s:s%}}", "postgres", "version", version, strcspn(version, " "));
-    const bool done = server_run(holder, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT", err) &&
-                      build_inputs(versus, err) &&
-                      run_execute(versus->plan, &(struct run_method){versus, repeat, context}, err);
+    const char *output = versus->plan->request.output;
+    PGconn *holder = output == NULL || result_check_path(output, err)
+                         ? server_connect(versus->clusters->tables, err)
+                         : NULL;
 
-    json_decref(context);
+    if (holder == NULL)
+        return false;
+    const char *version = PQparameterStatus(holder, "server_version");
+
+    hooks.context = json_pack("{s:{s:s%}}", "postgres", "version", version, strcspn(version, " "));
+    const bool done = server_run(holder, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT", err) &&
+                      build_inputs(versus, err) && run_execute(versus->plan, &hooks, err);
+
+    json_decref(hooks.context);
+    PQfinish(holder);
     if (done)
         print_query_share(versus);
     return done;
@@ -113,17 +217,16 @@ static bool run_under_holder(struct versus *versus, PGconn *holder, struct error
 bool versus_run(const struct versus_clusters *clusters, struct run_request request, struct error *err)
 {
     struct plan plan = {0};
-    PGconn *holder = NULL;
+    struct versus versus = {.clusters = clusters, .plan = &plan};
+    const struct run_hooks hooks = {.timer = {&versus, time_case}, .note_row = note_query};
 
     request.slru_buffers = SERVER_SLRU_BUFFERS;
-    if (plan_make(&plan, &request, versus_suites, err) &&
-        (request.output == NULL || result_check_path(request.output, err)))
-        holder = server_connect(clusters->tables, err);
+    request.memory_bytes = worker_memory_bytes();
+    request.adapt_case = versus_adapt_case;
+    const bool done = plan_make(&plan, &request, all_suites, err) &&
+                      (is_worker() ? run_execute(&plan, &hooks, err) : build_and_run(&versus, hooks, err));
 
-    const bool done = holder != NULL &&
-                      run_under_holder(&(struct versus){.clusters = clusters, .plan = &plan}, holder, err);
-
-    PQfinish(holder);
+    backend_close(versus.backend);
     plan_free(&plan);
     return done;
 }

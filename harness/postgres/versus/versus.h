@@ -1,4 +1,4 @@
-/* A run in which a real server is one of the rivals. scripts/versus-postgres provides the clusters. */
+/* A run in which a real server is timed beside our kernels. scripts/versus-postgres provides the clusters. */
 #pragma once
 
 #include "run/plan.h"

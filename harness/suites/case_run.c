@@ -1,0 +1,144 @@
+#include "suites/case_run.h"
+
+#include <stdio.h>
+
+struct open_case {
+    const struct case_run *run;
+    const struct server_side *server;
+    void *opened; /* the suite's */
+    struct measurement *rows;
+    size_t checked[CASE_KERNELS_MAX]; /* the rows that passed their check */
+    size_t checked_count;
+};
+
+struct row_name row_name(const struct case_info *info, const char *kernel, unsigned threads)
+{
+    struct row_name name;
+
+    snprintf(name.text, sizeof name.text, "%s/%s/%s/threads:%u", info->suite, info->name, kernel, threads);
+    return name;
+}
+
+static void skip(struct measurement *row, const char *reason)
+{
+    snprintf(row->skipped, sizeof row->skipped, "%.*s", (int)sizeof row->skipped - 1, reason);
+}
+
+/* Returns how many of the rows can run on this host. */
+static size_t name_rows(const struct case_run *run, unsigned repetition, struct measurement *rows)
+{
+    size_t runnable = 0;
+
+    for (size_t i = 0; i < run->kernel_count; i++) {
+        const struct kernel_id id = suite_kernel(run->bench.suite, run->kernels[i]);
+        struct measurement *row = &rows[i];
+
+        *row = (struct measurement){.info = run->bench.info,
+                                    .role = id.role,
+                                    .release = id.release,
+                                    .threads = run->threads,
+                                    .repetition = repetition};
+        snprintf(row->kernel, sizeof row->kernel, "%s", id.name);
+        snprintf(row->algorithm, sizeof row->algorithm, "%s", kernel_algorithm(id));
+        if (run->skipped[0] != '\0')
+            skip(row, run->skipped);
+        else if (!isa_available(id.isa))
+            snprintf(row->skipped, sizeof row->skipped, "this CPU lacks %s", isa_name(id.isa));
+        else
+            runnable++;
+    }
+    return runnable;
+}
+
+static bool locate_at_row(const struct measurement *row, struct error *err)
+{
+    return error_locate(err, "%s", row_name(&row->info, row->kernel, row->threads).text);
+}
+
+static bool check_rows(struct open_case *open, struct error *err)
+{
+    const struct case_run *run = open->run;
+
+    for (size_t i = 0; i < run->kernel_count; i++) {
+        struct measurement *row = &open->rows[i];
+        struct error cause = {.kind = ERROR_FAILED, .message = "it cannot take this input"};
+
+        if (row->skipped[0] != '\0')
+            continue;
+        /* The server checks itself against the reference. */
+        switch (run->kernels[i] == SERVER_KERNEL
+                    ? CHECK_AGREES
+                    : run->bench.suite->check(open->opened, run->kernels[i], &cause)) {
+        case CHECK_AGREES:
+            open->checked[open->checked_count++] = i;
+            break;
+        case CHECK_SKIP:
+            skip(row, cause.message);
+            break;
+        case CHECK_FAILED:
+            *err = cause;
+            error_prepend(err, "failed its check and was not timed");
+            return locate_at_row(row, err);
+        }
+    }
+    return true;
+}
+
+static bool sample_row(const struct open_case *open, size_t row, uint64_t duration_ns, struct sample *sample,
+                       struct error *err)
+{
+    const size_t kernel = open->run->kernels[row];
+
+    if (kernel == SERVER_KERNEL && open->server == NULL)
+        return error_set(err, ERROR_FAILED, "this case needs a server");
+    const bool done = kernel == SERVER_KERNEL
+                          ? open->server->sample(open->server->context, duration_ns, sample, err)
+                          : open->run->bench.suite->sample(open->opened, kernel, duration_ns, sample, err);
+
+    return done || locate_at_row(&open->rows[row], err);
+}
+
+static bool time_rows(const struct open_case *open, const struct repetition_plan *repetition,
+                      struct error *err)
+{
+    const struct bench_case *bench = &open->run->bench;
+    const uint64_t seed = fingerprint(mix_bits(repetition->options.seed) + repetition->number,
+                                      bench->info.name, strlen(bench->info.name));
+    struct pace pace = repetition->pace;
+    struct round_schedule schedule;
+    size_t turn;
+
+    pace.sample_ns *= max_u64(bench->duration_factor, 1);
+    bool done = schedule_open(&schedule, pace, open->checked_count, seed, err);
+
+    for (struct sample *sample; done && (sample = schedule_next(&schedule, &turn)) != NULL;)
+        done = sample_row(open, open->checked[turn], pace.sample_ns, sample, err);
+    for (size_t i = 0; done && i < open->checked_count; i++)
+        open->rows[open->checked[i]].sample = schedule_median(&schedule, i);
+    schedule_close(&schedule);
+    return done;
+}
+
+bool case_run_time(const struct case_run *run, const struct repetition_plan *repetition,
+                   struct thread_pool *pool, const struct server_side *server, struct measurement *rows,
+                   struct error *err)
+{
+    const struct bench_case *bench = &run->bench;
+    struct open_case open = {.run = run, .server = server, .rows = rows};
+    uint64_t input_hash = 0;
+
+    if (name_rows(run, repetition->number, rows) == 0)
+        return true;
+    open.opened = bench->suite->open(bench, &repetition->options, pool, &input_hash, err);
+    if (open.opened == NULL)
+        return error_locate(err, "%s/%s", bench->info.suite, bench->info.name);
+    for (size_t i = 0; i < run->kernel_count; i++)
+        rows[i].input_hash = input_hash;
+    if (server != NULL && server->attach != NULL)
+        server->attach(server->context, open.opened);
+    const bool done =
+        check_rows(&open, err) && (open.checked_count == 0 || time_rows(&open, repetition, err));
+
+    bench->suite->close(open.opened);
+    return done;
+}

@@ -1,0 +1,62 @@
+/*
+ * The input of a snapshot, clog, hint, page or vacuum case: datasets, cut into slices. A pass works on one
+ * slice, and the next pass on the next, because a branch predictor would memorise a single one.
+ */
+#pragma once
+
+#include "measure/memory.h"
+#include "suites/suite.h"
+
+#define HEADLINE_PAGES 64u
+#define HEADLINE_LOOKUPS 65536u
+#define SWEEP_LOOKUPS 4096u
+
+/* The kernels of a --workload case on XIDs, and those of a sweep. */
+#define WORKLOAD_KERNELS                                                                                     \
+    ((struct kernel_choice){.without_roles = ROLE_BIT(ROLE_REFERENCE), .one_build = true})
+#define SWEEP_KERNELS                                                                                        \
+    ((struct kernel_choice){.without_roles = ROLE_BIT(ROLE_REFERENCE) | ROLE_BIT(ROLE_INTERFACE),            \
+                            .one_build = true})
+
+/* 64 pages with an XID a row, 5% of them aborted and 20% deleted by one later XID. */
+struct workload oltp_workload(uint32_t hinted);
+
+/* A case that scans so many pages of the workload in a pass. */
+struct bench_case case_of_pages(struct workload workload, uint32_t pages);
+
+/* The case for --workload. */
+struct bench_case case_of_source(const struct source *source, enum input_kind kind);
+
+/* case_add(), after working out the memory needed and marking a case of single XIDs in its names. */
+void input_case_add(const struct case_list *list, struct bench_case bench);
+
+/* Whether a working set of this size stands for one of the caches. A default run takes only such sizes. */
+bool represents_a_cache(const struct suite_options *options, uint64_t bytes);
+
+/* A power of two well beyond the last cache. */
+uint64_t bytes_beyond_caches(const struct suite_options *options);
+
+struct input_slice {
+    size_t dataset;      /* its index */
+    const uint8_t *data; /* pages, 32-bit XIDs or 16-bit infomasks */
+    size_t units;        /* how many of those */
+    uint64_t items;      /* the operations in a pass: tuples, XIDs or infomasks */
+};
+
+struct case_input {
+    const struct bench_case *bench;
+    struct dataset *datasets;
+    size_t dataset_count;
+    bool owns_datasets;
+    struct input_slice *slices;
+    size_t slice_count;
+    size_t unit_bytes;
+    void *streams;
+    struct region clog_copy; /* for a case on huge pages */
+    uint64_t hash;
+};
+
+/* Call input_close() whether or not this succeeds. */
+bool input_open(struct case_input *input, const struct bench_case *bench, const struct suite_options *options,
+                struct error *err);
+void input_close(struct case_input *input);
