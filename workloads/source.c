@@ -70,7 +70,12 @@ static bool open_capture(struct source *source, struct error *err)
 
     if (!capture_open(&capture, source->argument, err))
         return false;
+    const int64_t *buffers = capture.facts.buffers;
+
     source->is_capture = true;
+    source->slru_buffers.clog = buffers[LOG_CLOG] == FACT_UNKNOWN ? 0 : (unsigned)buffers[LOG_CLOG];
+    source->slru_buffers.subtrans =
+        buffers[LOG_SUBTRANS] == FACT_UNKNOWN ? 0 : (unsigned)buffers[LOG_SUBTRANS];
     source->page_count = capture.dataset.page_count;
     source->bytes = source->page_count * PAGE_BYTES + capture.log_bytes;
     capture_close(&capture);

@@ -10,6 +10,7 @@ struct source {
     struct workload workload; /* unless it is a capture */
     uint64_t bytes;           /* the most memory that one dataset takes */
     uint64_t page_count;
+    struct slru_buffers slru_buffers; /* of a capture's server; 0 where unknown */
 };
 
 /* Reads and checks the description, but builds nothing. */

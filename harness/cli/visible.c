@@ -95,8 +95,8 @@ static bool answer_with_kernel(const struct capture *capture, const struct page_
     struct lister lister = {.capture = capture, .kernel = kernel};
 
     if (kernel->id.role == ROLE_MODEL) {
-        backend.cluster =
-            model_cluster_open(&capture->dataset.logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, err);
+        backend.cluster = model_cluster_open(&capture->dataset.logs, MODEL_POSTGRES_18,
+                                             slru_buffers_each(SLRU_DEFAULT_BUFFERS), err);
         if (backend.cluster == NULL)
             return false;
     }

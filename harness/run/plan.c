@@ -34,6 +34,14 @@ static bool place(struct plan *plan, struct error *err)
     return done;
 }
 
+static struct slru_buffers choose_buffers(unsigned asked, struct slru_buffers recorded)
+{
+    if (asked > 0)
+        return slru_buffers_each(asked);
+    return (struct slru_buffers){recorded.clog > 0 ? recorded.clog : SLRU_DEFAULT_BUFFERS,
+                                 recorded.subtrans > 0 ? recorded.subtrans : SLRU_DEFAULT_BUFFERS};
+}
+
 bool plan_survey(struct plan *plan, const struct run_request *request, struct error *err)
 {
     struct suite_options *options = &plan->options;
@@ -46,7 +54,7 @@ bool plan_survey(struct plan *plan, const struct run_request *request, struct er
     *options = (struct suite_options){
         .seed = request->seed,
         .source = request->workload != NULL ? &plan->source : NULL,
-        .slru_buffers = request->slru_buffers > 0 ? request->slru_buffers : SLRU_DEFAULT_BUFFERS,
+        .slru_buffers = choose_buffers(request->slru_buffers, plan->source.slru_buffers),
         .cache_bytes = {32u << 10, 1u << 20, 32u << 20}, /* unless hwloc knows better */
         .cpu_count = plan->placement.count,
         .cpus = plan->placement.cpus,

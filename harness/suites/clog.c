@@ -35,7 +35,7 @@ static size_t run(struct task *task)
 static size_t footprint(const struct task *task)
 {
     return kernel_at(task->kernel).role == ROLE_MODEL
-               ? model_cluster_buffer_bytes(task->backend.cluster)
+               ? (size_t)model_cluster_buffers(task->backend.cluster).clog * SLRU_PAGE_BYTES
                : (size_t)task->dataset->logs.clog.page_count * SLRU_PAGE_BYTES;
 }
 
@@ -142,7 +142,7 @@ static void add_span_sweeps(const struct case_list *list)
             bench.bytes = sweeps[i].huge_pages ? bytes : 0;
             case_name(&bench, "%s-%sb", sweeps[i].name, short_count(bytes).text);
             case_describe(&bench, "%s, over the last %u XIDs; the model has %u buffers", sweeps[i].words,
-                          history, list->options->slru_buffers);
+                          history, list->options->slru_buffers.clog);
             case_sweep(&bench, sweeps[i].name, "working set (bytes)", (double)bytes);
             add_with(list, bench, SWEEP_KERNELS);
         }

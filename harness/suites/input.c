@@ -56,7 +56,8 @@ void input_case_add(const struct case_list *list, struct bench_case bench)
     const struct source *source = list->options->source;
     const uint64_t pages = source != NULL ? source->page_count : bench.input.workload.pages;
     const uint64_t dataset_bytes = source != NULL ? source->bytes : workload_bytes(&bench.input.workload);
-    const uint64_t model_bytes = (uint64_t)4 * list->options->slru_buffers * SLRU_PAGE_BYTES;
+    const struct slru_buffers buffers = list->options->slru_buffers;
+    const uint64_t model_bytes = (uint64_t)2 * (buffers.clog + buffers.subtrans) * SLRU_PAGE_BYTES;
     const uint64_t units = bench.input.slice_units;
 
     bench.bytes += (dataset_bytes + model_bytes) * bench.input.dataset_count;
@@ -223,7 +224,9 @@ static bool extract_streams(struct case_input *input, struct error *err)
 
 static uint64_t hash_input(const struct case_input *input, const struct suite_options *options)
 {
-    uint64_t hash = mix_bits(input->slice_count) + options->slru_buffers;
+    const struct slru_buffers buffers = options->slru_buffers;
+    uint64_t hash =
+        mix_bits(input->slice_count) + buffers.clog + ((uint64_t)(buffers.clog ^ buffers.subtrans) << 32);
 
     for (size_t i = 0; i < input->dataset_count; i++)
         hash = mix_bits(hash) + dataset_fingerprint(&input->datasets[i]);

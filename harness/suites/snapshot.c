@@ -252,7 +252,7 @@ static void add_subtrans_sweep(const struct case_list *list, bool overflowed)
         bench.input.dataset_count = 1;
         case_name(&bench, "%s-%s", name, short_count(window).text);
         case_describe(&bench, "64 running among %u XIDs, %s; the model has %u pg_subtrans buffers", window,
-                      overflowed ? "overflowed" : "not overflowed", list->options->slru_buffers);
+                      overflowed ? "overflowed" : "not overflowed", list->options->slru_buffers.subtrans);
         case_sweep(&bench, name, WINDOW_AXIS, window);
         input_case_add(list, bench);
     }

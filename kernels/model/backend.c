@@ -34,28 +34,38 @@ static const uint8_t *subtrans_origin(const void *log, uint32_t page)
     return slru_page(log, page);
 }
 
-static bool open_pools(struct model_cluster *cluster, enum model_release release, unsigned buffers)
+static bool open_pool(struct slru_pool *pool, enum model_release release, unsigned buffers,
+                      struct slru_pool_spec spec)
 {
     const bool banked = release == MODEL_POSTGRES_18;
+
+    spec.bank_count = banked ? (buffers + BANK_SLOTS - 1) / BANK_SLOTS : 1;
+    spec.bank_slots = banked ? BANK_SLOTS : (unsigned)min_u64(buffers, POSTGRES_15_BUFFERS_MAX);
+    return slru_pool_open(pool, spec);
+}
+
+static bool open_pools(struct model_cluster *cluster, enum model_release release, struct slru_buffers buffers)
+{
     const struct slru_pool_spec clog = {
-        .bank_count = banked ? buffers / BANK_SLOTS : 1,
-        .bank_slots = banked ? BANK_SLOTS : (unsigned)min_u64(buffers, POSTGRES_15_BUFFERS_MAX),
         .ring_pages = CLOG_RING_PAGES,
         .origin = clog_origin,
         .log = &cluster->logs->clog,
         .file = fileno(cluster->file),
     };
-    struct slru_pool_spec subtrans = clog;
+    const struct slru_pool_spec subtrans = {
+        .ring_pages = SUBTRANS_RING_PAGES,
+        .origin = subtrans_origin,
+        .log = &cluster->logs->subtrans,
+        .file = clog.file,
+        .file_offset = (uint64_t)CLOG_RING_PAGES * SLRU_PAGE_BYTES,
+    };
 
-    subtrans.ring_pages = SUBTRANS_RING_PAGES;
-    subtrans.origin = subtrans_origin;
-    subtrans.log = &cluster->logs->subtrans;
-    subtrans.file_offset = (uint64_t)CLOG_RING_PAGES * SLRU_PAGE_BYTES;
-    return slru_pool_open(&cluster->clog, clog) && slru_pool_open(&cluster->subtrans, subtrans);
+    return open_pool(&cluster->clog, release, buffers.clog, clog) &&
+           open_pool(&cluster->subtrans, release, buffers.subtrans, subtrans);
 }
 
 struct model_cluster *model_cluster_open(const struct xact_logs *logs, enum model_release release,
-                                         unsigned buffers, struct error *err)
+                                         struct slru_buffers buffers, struct error *err)
 {
     struct model_cluster *cluster = aligned_alloc(CACHE_ALIGN, sizeof *cluster);
 
@@ -81,9 +91,12 @@ void model_cluster_close(struct model_cluster *cluster)
     free(cluster);
 }
 
-size_t model_cluster_buffer_bytes(const struct model_cluster *cluster)
+struct slru_buffers model_cluster_buffers(const struct model_cluster *cluster)
 {
-    return (size_t)cluster->clog.spec.bank_count * cluster->clog.spec.bank_slots * SLRU_PAGE_BYTES;
+    const struct slru_pool_spec *clog = &cluster->clog.spec, *subtrans = &cluster->subtrans.spec;
+
+    return (struct slru_buffers){clog->bank_count * clog->bank_slots,
+                                 subtrans->bank_count * subtrans->bank_slots};
 }
 
 bool model_cluster_file_failed(const struct model_cluster *cluster)

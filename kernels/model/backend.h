@@ -21,13 +21,13 @@ enum model_release {
 /* The server's shared memory: the buffers and locks in front of the logs. Threads share it. */
 struct model_cluster;
 
-/* buffers is a multiple of 16. The logs must outlive the cluster. Returns NULL on failure. */
+/* The logs must outlive the cluster. Returns NULL on failure. */
 struct model_cluster *model_cluster_open(const struct xact_logs *logs, enum model_release release,
-                                         unsigned buffers, struct error *err);
+                                         struct slru_buffers buffers, struct error *err);
 void model_cluster_close(struct model_cluster *cluster);
 
-/* The memory of one log's buffers. */
-size_t model_cluster_buffer_bytes(const struct model_cluster *cluster);
+/* What was asked for, rounded up to whole banks or cut to the release's limit. */
+struct slru_buffers model_cluster_buffers(const struct model_cluster *cluster);
 
 /* Whether the temporary file failed, so that misses were cheaper than they should be. */
 bool model_cluster_file_failed(const struct model_cluster *cluster);

@@ -10,6 +10,17 @@
 #define SLRU_DEFAULT_BUFFERS                                                                                 \
     32u /* a server's, for clog and pg_subtrans, at the stock 128 MB of shared_buffers */
 
+/* How many pages of each log a server caches. */
+struct slru_buffers {
+    unsigned clog;
+    unsigned subtrans;
+};
+
+static inline struct slru_buffers slru_buffers_each(unsigned count)
+{
+    return (struct slru_buffers){count, count};
+}
+
 struct slru_segment {
     const uint8_t *data;
     uint32_t page_count; /* 0 for an absent segment */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
+#include "model/backend.h"
 #include "model/slru_pool.h"
 #include "mvcc/slru.h"
 #include "unit.h"
@@ -103,12 +104,29 @@ UNIT_TEST(threads_share_a_pool)
     fclose(file);
 }
 
+UNIT_TEST(each_log_has_its_own_number_of_buffers)
+{
+    const struct xact_logs logs = {0};
+    const struct slru_buffers asked = {4, 1024};
+    struct error err;
+    struct model_cluster *banked = model_cluster_open(&logs, MODEL_POSTGRES_18, asked, &err);
+    struct model_cluster *unbanked = model_cluster_open(&logs, MODEL_POSTGRES_15, asked, &err);
+
+    assert_int_equal(model_cluster_buffers(banked).clog, 16);
+    assert_int_equal(model_cluster_buffers(banked).subtrans, 1024);
+    assert_int_equal(model_cluster_buffers(unbanked).clog, 4);
+    assert_int_equal(model_cluster_buffers(unbanked).subtrans, 128);
+    model_cluster_close(banked);
+    model_cluster_close(unbanked);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_evicted_page_comes_back_from_the_file),
         cmocka_unit_test(the_least_recent_page_is_evicted_and_a_failed_file_is_noticed),
         cmocka_unit_test(threads_share_a_pool),
+        cmocka_unit_test(each_log_has_its_own_number_of_buffers),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

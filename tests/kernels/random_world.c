@@ -159,8 +159,8 @@ void world_make(struct world *world, struct world_spec spec, unsigned seed)
     make_clog(world, spec);
     make_subtrans(world, spec);
     make_multixacts(world, spec);
-    world->cluster =
-        model_cluster_open(&world->logs, seed % 2 ? MODEL_POSTGRES_18 : MODEL_POSTGRES_15, 16, &err);
+    world->cluster = model_cluster_open(&world->logs, seed % 2 ? MODEL_POSTGRES_18 : MODEL_POSTGRES_15,
+                                        slru_buffers_each(16), &err);
     assert_non_null(world->cluster);
     world->backend.cluster = world->cluster;
 }

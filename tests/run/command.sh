@@ -51,6 +51,18 @@ for workload in standby subxid-overflow foreign-key-locks tests/fixtures/xid-wra
     expect_result '[.benchmarks[].suite] | unique == ["clog", "page", "snapshot"]'
 done
 
+# pg-model gets the buffers of a capture's server, unless it is given others.
+cp -r examples/captures/hot-pruned "$scratch/tuned"
+printf '%s\n' 'transaction_buffers = 50' 'subtransaction_buffers = 1024' >"$scratch/tuned/capture.ini"
+modelled=(clog --quick --repetitions 1 --filter '/pg-model/threads:1$' -o "$result" --workload)
+expect_buffers() {
+    expect_status 0 "$VISBENCH" run "${modelled[@]}" "${@:4}"
+    expect_result "[.context.slru_buffers, .context.subtrans_buffers, .benchmarks[0].bytes / 8192] == [$1, $2, $3]"
+}
+expect_buffers 50 1024 64 "$scratch/tuned"
+expect_buffers 16 16 16 "$scratch/tuned" --slru-buffers 16
+expect_buffers 32 32 32 examples/captures/hot-pruned
+
 # With no -o, each run gets a new file.
 for _ in 1 2; do
     (cd "$scratch" && expect_status 0 "$VISBENCH" run "${small[@]}")

@@ -159,8 +159,7 @@ bool lock_give_way(struct table_lock *lock, struct error *err)
         return true;
     if (!check_nobody_waits(lock, err))
         return false;
-    /* Reading pg_locks briefly stops others from locking. Where that is slow, spend only a tenth of the time
-     * on it. */
+    /* Reading pg_locks stops others from locking, so it gets at most a tenth of the time. */
     const uint64_t end = clock_now_ns();
 
     lock->next_check_ns =

@@ -150,8 +150,9 @@ static struct reader open_live(struct backend_dataset *input, const SnapshotData
 static uint64_t check_every_kernel(struct backend_dataset *input, const struct reader *reader)
 {
     struct error err;
-    struct model_backend model = {
-        .cluster = model_cluster_open(reader->logs, MODEL_POSTGRES_18, SLRU_DEFAULT_BUFFERS, &err)};
+    struct model_backend model = {.cluster =
+                                      model_cluster_open(reader->logs, MODEL_POSTGRES_18,
+                                                         slru_buffers_each(SLRU_DEFAULT_BUFFERS), &err)};
     const struct scan_request request = {*reader, input->dataset.page_count * PAGE_LINES_MAX, &model, NULL};
     uint64_t visible = 0;
 
