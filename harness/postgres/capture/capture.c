@@ -59,8 +59,7 @@ static bool is_utf8(const char *text)
     return valid;
 }
 
-/* Without a client_encoding, the server takes names to be in its own, while nearly every terminal uses UTF-8.
- */
+/* By default the server takes names to be in its own encoding, but nearly every terminal uses UTF-8. */
 static bool should_use_utf8(const PGconn *server, const char *table)
 {
     const char *ours = PQparameterStatus(server, "client_encoding");
@@ -87,8 +86,7 @@ static bool take_snapshot_and_lock(struct session *session, struct error *err)
     return saved;
 }
 
-/* The table was measured after the snapshot was taken, so later blocks hold nothing that the snapshot sees.
- */
+/* The table was measured after the snapshot, so later blocks hold nothing that the snapshot sees. */
 static bool choose_blocks(struct session *session, struct error *err)
 {
     const struct capture_request *request = session->request;

@@ -8,8 +8,7 @@
 
 static bool read_checkpoint(PGconn *server, struct checkpoint *checkpoint, struct error *err)
 {
-    /* age() gives the next XID without taking one, on a standby too. It repeats its first answer in a
-     * transaction. */
+    /* age() gives the next XID without taking one. It repeats its first answer within a transaction. */
     PGresult *control =
         server_query(server,
                      "SELECT checkpoint_lsn, split_part(next_xid, ':', 2), oldest_active_xid, oldest_xid,"
@@ -102,8 +101,7 @@ static bool await_restartpoint(struct connection *connection, unsigned wait_seco
 bool checkpoint_flush_logs(struct connection *connection, const struct table *table,
                            unsigned standby_wait_seconds, struct checkpoint *latest, struct error *err)
 {
-    /* On a primary we keep the snapshot, which stops the checkpoint from removing the pg_subtrans that it
-     * needs. */
+    /* A primary keeps our snapshot, so that the checkpoint cannot remove the pg_subtrans that it needs. */
     return table->on_standby ? await_restartpoint(connection, standby_wait_seconds, latest, err)
                              : run_checkpoint(connection, latest, err);
 }

@@ -13,8 +13,7 @@
 #define UNIX_BATCH_BYTES (128u << 10)
 #define TCP_BATCH_BYTES (1u << 20)
 
-/* An array in binary form: a header, then for each tid its length, block and offset number, all big-endian.
- */
+/* An array in binary form: a header, then each tid's length, block and offset number, all big-endian. */
 #define ARRAY_HEADER_BYTES 20u
 #define ARRAY_TID_BYTES 10u
 
@@ -76,8 +75,7 @@ static bool create_file(struct download *download, struct error *err)
     return true;
 }
 
-/* Starts from zeroes, and adds only what holds no data. Short values could be worked out from the checksum.
- */
+/* Copies onto zeroes only what holds no data. Short values could be worked out from the checksum. */
 static void keep_only_headers(const uint8_t *page, uint8_t *kept)
 {
     const unsigned count = page_line_count(page);
