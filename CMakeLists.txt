@@ -29,11 +29,13 @@ find_package(PkgConfig REQUIRED)
 
 include(cmake/embed.cmake)
 include(cmake/layers.cmake)
+include(cmake/server.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(common)
 add_subdirectory(workloads)
 add_subdirectory(harness)
+add_subdirectory(extension)
 
 include(cmake/packaging.cmake)
 

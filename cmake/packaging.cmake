@@ -17,6 +17,12 @@ file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL
 configure_file(cmake/visibility.pc.in visibility.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/visibility.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+# The server's folder is outside the prefix, so only `cmake --install BUILD --component visscan` writes there.
+if(TARGET visscan)
+  ask_pg_config(server_libraries ${VISBENCH_PG_CONFIG} --pkglibdir)
+  install(TARGETS visscan LIBRARY DESTINATION ${server_libraries} COMPONENT visscan EXCLUDE_FROM_ALL)
+endif()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The visbench project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "benchmarks of MVCC visibility and transaction ID allocation")

@@ -1,0 +1,243 @@
+#include "judge.h"
+
+#include <access/xact.h>
+#include <portability/instr_time.h>
+#include <utils/memutils.h>
+
+#include "hints.h"
+#include "next_page.h"
+#include "page/kernel.h"
+#include "settings.h"
+#include "statuses.h"
+#include "verify.h"
+
+/* The tables wait for so many lines, and for one more with each few bytes that they take. */
+#define LINES_BEFORE_TABLES 64u
+#define TABLE_BYTES_PER_LINE 32u
+/* After a page on which the kernel did not pay, the server gets a run of pages, which doubles each time. */
+#define BACK_OFF_PAGES_MIN 4u
+#define BACK_OFF_PAGES_MAX 256u
+/* Rough costs. */
+#define STATUS_READ_NS 30
+#define SERVER_LINE_NS 3
+/* A measured cost fades by this much with each page, so that it is taken again in time. */
+#define FADING 0.998
+
+StaticAssertDecl(MaxHeapTuplesPerPage >= PAGE_LINES_MAX || BLCKSZ != PAGE_BYTES, "rs_vistuples is too short");
+
+struct judge {
+    Snapshot server_snapshot;
+    struct snapshot snapshot;
+    uint64 lines_seen;
+    struct statuses *statuses; /* NULL until the tables are made */
+    struct scan scan;
+};
+
+struct counters counters;
+
+/* The kernel gets no log of its own, so it asks for each status and leaves multixacts undecided. */
+static const struct xact_logs no_logs = {.complete = false, .current = true};
+
+static struct snapshot snapshot_of(const SnapshotData *snapshot)
+{
+    return (struct snapshot){.xmin = snapshot->xmin,
+                             .xmax = snapshot->xmax,
+                             .xip = snapshot->xip,
+                             .xip_count = snapshot->xcnt,
+                             .subxip = snapshot->subxip,
+                             .subxip_count = (size_t)snapshot->subxcnt,
+                             .overflowed = snapshot->suboverflowed,
+                             .in_recovery = snapshot->takenDuringRecovery};
+}
+
+struct judge *judge_create(Snapshot snapshot)
+{
+    struct judge *judge = palloc(sizeof *judge);
+
+    *judge = (struct judge){.server_snapshot = snapshot, .snapshot = snapshot_of(snapshot)};
+    return judge;
+}
+
+static bool same_xids(const uint32_t *a, size_t a_count, const uint32_t *b, size_t b_count)
+{
+    return a_count == b_count && (a == b || a_count == 0 || memcmp(a, b, a_count * sizeof *a) == 0);
+}
+
+/* A parallel scan has a copy of the query's snapshot. */
+static bool kernel_can_use(const struct snapshot *ours, const SnapshotData *of_scan)
+{
+    const struct snapshot other = snapshot_of(of_scan);
+
+    return of_scan->snapshot_type == SNAPSHOT_MVCC && snapshot_is_well_formed(ours) &&
+           ours->xmin == other.xmin && ours->xmax == other.xmax && ours->overflowed == other.overflowed &&
+           ours->in_recovery == other.in_recovery &&
+           same_xids(ours->xip, ours->xip_count, other.xip, other.xip_count) &&
+           same_xids(ours->subxip, snapshot_searched_subxip(ours), other.subxip,
+                     snapshot_searched_subxip(&other));
+}
+
+/* A query may stop at any row, so the tables are made only once they cost little beside the work done. */
+static bool make_tables(struct judge *judge, const HeapScanDescData *heap, unsigned lines)
+{
+    struct scan_request request = {.reader = {.snapshot = &judge->snapshot, .logs = &no_logs},
+                                   .expected_tuples = (uint64)heap->rs_nblocks * lines,
+                                   .read_status = statuses_read};
+    const size_t bytes = scan_by_clog.bytes(&request);
+    const bool is_due = judge->lines_seen >= LINES_BEFORE_TABLES + bytes / TABLE_BYTES_PER_LINE;
+
+    judge->lines_seen += lines;
+    if (!is_due && !settings.verify)
+        return false;
+    MemoryContext context = GetMemoryChunkContext(judge);
+    char *memory = MemoryContextAllocHuge(context, bytes + 64);
+
+    request.thread_state = statuses_create(context, &judge->snapshot);
+    scan_by_clog.prepare(&judge->scan, &request, memory + -(uintptr_t)memory % 64);
+    judge->statuses = request.thread_state;
+    return true;
+}
+
+/* With visscan.verify the kernel takes every page that it can, so that it is checked on small tables too. */
+static bool kernel_takes(struct judged_scan *scan, const HeapScanDescData *heap, unsigned lines)
+{
+    struct judge *judge = scan->judge;
+
+    if (settings.mode != MODE_AUTO || lines > PAGE_LINES_MAX)
+        return false;
+    if (!settings.verify) {
+        if (scan->server_pages > 0) {
+            scan->server_pages--;
+            return false;
+        }
+        if (!vectors_repay(lines) && !judge->snapshot.overflowed)
+            return false;
+    }
+    if (scan->snapshot != heap->rs_base.rs_snapshot) {
+        if (!kernel_can_use(&judge->snapshot, heap->rs_base.rs_snapshot))
+            return false;
+        scan->snapshot = heap->rs_base.rs_snapshot;
+    }
+    return judge->statuses != NULL || make_tables(judge, heap, lines);
+}
+
+ALWAYS_INLINE bool server_sees(const HeapScanDescData *heap, OffsetNumber line)
+{
+    HeapTupleData tuple = {.t_tableOid = heap->rs_ctup.t_tableOid};
+
+    point_at_tuple(&tuple, heap, line);
+    return HeapTupleSatisfiesVisibility(&tuple, heap->rs_base.rs_snapshot, heap->rs_cbuf);
+}
+
+static unsigned judge_by_server(HeapScanDesc heap, unsigned lines)
+{
+    Page page = pinned_page(heap);
+    const bool all_visible = PageIsAllVisible(page) && !heap->rs_base.rs_snapshot->takenDuringRecovery;
+    unsigned count = 0, tuples = 0;
+
+    for (unsigned line = 1; line <= lines; line++) {
+        if (!ItemIdIsNormal(PageGetItemId(page, line)))
+            continue;
+        tuples++;
+        if (!all_visible && !server_sees(heap, line))
+            continue;
+        if (UNLIKELY(count == MaxHeapTuplesPerPage))
+            ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+                    errmsg("block %u of relation \"%s\" has more tuples than fit in a page", heap->rs_cblock,
+                           RelationGetRelationName(heap->rs_base.rs_rd)));
+        heap->rs_vistuples[count++] = line;
+    }
+    counters.server_tuples += all_visible ? 0 : tuples;
+    return count;
+}
+
+/* A pg_subtrans lookup may hit the server's cache or read a file, and only a clock can tell which it does. */
+static unsigned time_server(struct judged_scan *scan, HeapScanDesc heap, unsigned lines)
+{
+    instr_time start, elapsed;
+
+    INSTR_TIME_SET_CURRENT(start);
+    const unsigned count = judge_by_server(heap, lines);
+
+    INSTR_TIME_SET_CURRENT(elapsed);
+    INSTR_TIME_SUBTRACT(elapsed, start);
+    scan->server_ns += INSTR_TIME_GET_DOUBLE(elapsed) * 1e9 / BACK_OFF_PAGES_MIN;
+    scan->timed_pages--;
+    return count;
+}
+
+/*
+ * The kernel does not pay if it leaves many tuples undecided. Nor does it if an overflowed snapshot lists so
+ * many open transactions that asking after them for each page costs more than the server's test would.
+ */
+static void consider_backing_off(struct judged_scan *scan, unsigned lines, const struct page_answer *answer)
+{
+    const struct judge *judge = scan->judge;
+    const double asking_ns = judge->snapshot.overflowed ? judge->statuses->open_reads * STATUS_READ_NS : 0;
+    const bool asks_too_much = asking_ns > Max(scan->server_ns, lines * SERVER_LINE_NS + STATUS_READ_NS);
+
+    scan->server_ns *= FADING;
+    if (!asks_too_much && answer->undecided_count * 2 <= lines) {
+        scan->back_off_pages = 0;
+        return;
+    }
+    scan->back_off_pages = Min(Max(2 * scan->back_off_pages, BACK_OFF_PAGES_MIN), BACK_OFF_PAGES_MAX);
+    scan->server_pages = scan->back_off_pages;
+    if (asks_too_much) {
+        scan->timed_pages = BACK_OFF_PAGES_MIN;
+        scan->server_ns = 0;
+    }
+}
+
+/* Merges the kernel's visible lines with those of its undecided ones that the server sees. */
+static unsigned settle(HeapScanDesc heap, const struct page_answer *answer)
+{
+    size_t count = 0, taken = 0;
+
+    for (size_t i = 0; i < answer->undecided_count; i++) {
+        const OffsetNumber line = answer->undecided[i];
+
+        while (taken < answer->visible_count && answer->visible[taken] < line)
+            heap->rs_vistuples[count++] = answer->visible[taken++];
+        if (server_sees(heap, line))
+            heap->rs_vistuples[count++] = line;
+    }
+    memcpy(heap->rs_vistuples + count, answer->visible + taken,
+           (answer->visible_count - taken) * sizeof(OffsetNumber));
+    counters.server_tuples += answer->undecided_count;
+    return count + answer->visible_count - taken;
+}
+
+static unsigned judge_by_kernel(struct judged_scan *scan, HeapScanDesc heap, unsigned lines)
+{
+    struct judge *judge = scan->judge;
+    uint16_t visible[PAGE_LINES_ROOM];
+    struct page_answer answer;
+
+    /* Any XID from our top-level one on may be ours. A parallel worker is given its leader's. */
+    judge->scan.own_first = GetTopTransactionIdIfAny();
+    judge->scan.own_span = TransactionIdIsValid(judge->scan.own_first) ? INT32_MAX : 0;
+    statuses_begin_page(judge->statuses);
+    answer.visible = visible;
+    page_widest_vectors()->judge(&judge->scan, (const uint8_t *)pinned_page(heap), guess_next_page(heap),
+                                 &answer);
+    if (settings.verify)
+        verify_answer(heap, &answer);
+    if (answer.hint_count > 0)
+        hints_store(heap->rs_cbuf, &answer, judge->statuses);
+    consider_backing_off(scan, lines, &answer);
+    counters.kernel_pages++;
+    return settle(heap, &answer);
+}
+
+unsigned judge_page(struct judged_scan *scan, HeapScanDesc heap)
+{
+    LockBuffer(heap->rs_cbuf, BUFFER_LOCK_SHARE);
+    const unsigned lines = PageGetMaxOffsetNumber(pinned_page(heap));
+    const unsigned count = kernel_takes(scan, heap, lines) ? judge_by_kernel(scan, heap, lines)
+                           : scan->timed_pages > 0         ? time_server(scan, heap, lines)
+                                                           : judge_by_server(heap, lines);
+
+    LockBuffer(heap->rs_cbuf, BUFFER_LOCK_UNLOCK);
+    counters.pages++;
+    return count;
+}

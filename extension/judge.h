@@ -1,0 +1,31 @@
+/* Lists a page's visible tuples, with the kernel wherever that pays and with the server's test elsewhere. */
+#pragma once
+
+#include "tuple.h"
+
+/* What this process has done since it started, for visscan.report. */
+extern struct counters {
+    uint64 pages;
+    uint64 kernel_pages;
+    uint64 server_tuples; /* given to HeapTupleSatisfiesVisibility() to decide */
+    uint64 counted_rows;
+} counters;
+
+/* What a query's scans share: the kernel's tables for its snapshot, which are made once they would pay. */
+struct judge;
+
+/* It lives in the current memory context. The snapshot must live as long. */
+struct judge *judge_create(Snapshot snapshot);
+
+/* One scan's use of a judge. The other fields start as zero, and last through rescans. */
+struct judged_scan {
+    struct judge *judge;
+    Snapshot snapshot;     /* the scan's, once it is known to say the same as the judge's */
+    uint32 server_pages;   /* how many more pages go to the server before the kernel is tried again */
+    uint32 back_off_pages; /* how many went to it last time; 0 if the kernel has done well since */
+    uint32 timed_pages;    /* how many more of them to time */
+    double server_ns;      /* what the server lately took for a page, under an overflowed snapshot */
+};
+
+/* Fills rs_vistuples from the page in rs_cbuf, which is pinned and not locked, and returns their number. */
+unsigned judge_page(struct judged_scan *scan, HeapScanDesc heap);

@@ -1,0 +1,10 @@
+if(NOT VISBENCH_PG_CONFIG)
+  return()
+endif()
+
+string(REPLACE ":" ";" others "$ENV{VISBENCH_PG_CONFIGS}")
+set(number 1)
+foreach(pg_config ${others})
+  math(EXPR number "${number} + 1")
+  add_visscan(visscan_${number} ${pg_config})
+endforeach()
