@@ -24,6 +24,16 @@ const char *preset_name(size_t index)
     return presets[index].name;
 }
 
+struct workload preset_workload(const char *name)
+{
+    const struct embedded_file *preset = embedded_find(presets, name);
+    struct workload workload;
+
+    if (preset == NULL || !workload_parse(&workload, preset->text, strlen(preset->text), &(struct error){0}))
+        abort();
+    return workload;
+}
+
 /* Keeps only what is safe in a row's name, which --filter matches and slashes divide. */
 static void take_name(struct source *source, const char *path)
 {
@@ -116,7 +126,7 @@ bool source_load(struct dataset *dataset, const struct source *source, uint64_t 
     struct capture capture;
 
     if (!source->is_capture)
-        return workload_play(dataset, &source->workload, seed, err);
+        return workload_simulate(dataset, &source->workload, seed, err);
     *dataset = (struct dataset){0};
     if (!capture_open(&capture, source->argument, err))
         return false;

@@ -24,3 +24,6 @@ bool source_load(struct dataset *dataset, const struct source *source, uint64_t 
 
 /* NULL past the last. */
 const char *preset_name(size_t index);
+
+/* For the built-in cases: the preset must exist. */
+struct workload preset_workload(const char *name);

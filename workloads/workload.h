@@ -71,16 +71,16 @@ struct workload workload_defaults(void);
 /* Refuses fields that are out of range or cannot hold together. */
 bool workload_check(const struct workload *workload, struct error *err);
 
-/* The most memory that workload_play() takes. */
+/* The most memory that workload_simulate() takes. */
 uint64_t workload_bytes(const struct workload *workload);
 
 /* The same workload and seed give the same bytes on every host. Release the dataset with dataset_free(). */
-bool workload_play(struct dataset *dataset, const struct workload *workload, uint64_t seed,
-                   struct error *err);
+bool workload_simulate(struct dataset *dataset, const struct workload *workload, uint64_t seed,
+                       struct error *err);
 
 /*
  * Also says which rows the snapshot should see, from what each transaction did and without the visibility
  * rule. visible has PAGE_LINES_MAX entries for each page, one for each line that it could have.
  */
-bool workload_play_recorded(struct dataset *dataset, const struct workload *workload, uint64_t seed,
-                            bool *visible, struct error *err);
+bool workload_simulate_recorded(struct dataset *dataset, const struct workload *workload, uint64_t seed,
+                                bool *visible, struct error *err);

@@ -18,10 +18,11 @@ bool command_versus_postgres(int argc, const char **argv, struct error *err)
         POPT_TABLEEND};
     struct arguments arguments;
     const bool done =
-        arguments_parse(&arguments, argc, argv, options,
-                        "CONNINFO CONNINFO [OPTION...]\nRun scripts/versus-postgres, which starts this.", 2,
-                        2, err) &&
-        versus_run(&(struct versus_clusters){arguments.values[0], arguments.values[1]},
+        arguments_parse(
+            &arguments, argc, argv, options,
+            "CONNINFO CONNINFO CONNINFO [OPTION...]\nRun scripts/versus-postgres, which starts this.", 3, 3,
+            err) &&
+        versus_run(&(struct versus_clusters){arguments.values[0], arguments.values[1], arguments.values[2]},
                    (struct run_request){.filter = filter,
                                         .label = label,
                                         .output = output,

@@ -1,7 +1,7 @@
 -- Builds five tables as applications really have them, by ordinary transactions from seeded random numbers.
 -- The presets of the same names imitate them, and tests/postgres/real_tables.sh holds the two together.
 --
--- A procedure can neither vacuum nor prepare a transaction, so real_table_steps(NAME, PAGES) returns
+-- A procedure can neither vacuum nor prepare a transaction, so real_table_statements(NAME, PAGES) returns
 -- statements for the client to run one by one. They leave a table NAME of nearly PAGES pages, and some
 -- transactions still running, prepared as 'running N'. No other session may hold a snapshot meanwhile, or
 -- nothing would be pruned.
@@ -21,7 +21,7 @@ BEGIN
     PERFORM pg_logical_emit_message(true, 'flush', '');
 END $$;
 
-CREATE FUNCTION vacuum_steps(options text, name text) RETURNS text[]
+CREATE FUNCTION flush_and_vacuum(options text, name text) RETURNS text[]
 RETURN ARRAY['CALL flush_commits()', format('VACUUM %s %I', options, name)];
 
 CREATE FUNCTION left_running(statement text, number int) RETURNS text
@@ -40,12 +40,12 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE FUNCTION accounts_steps(pages int) RETURNS text[]
+CREATE FUNCTION accounts_statements(pages int) RETURNS text[]
 BEGIN ATOMIC
     SELECT ARRAY[format($$CREATE TABLE accounts (aid int NOT NULL, bid int, abalance int, filler char(84));
                           INSERT INTO accounts SELECT i, i / 100000 + 1, 0, '' FROM generate_series(1, %s) i;
                           ALTER TABLE accounts ADD PRIMARY KEY (aid)$$, loaded)]
-        || vacuum_steps('FREEZE', 'accounts')
+        || flush_and_vacuum('FREEZE', 'accounts')
         || format('CALL accounts_traffic(%s, %s)', 6 * pages, loaded)
     FROM (SELECT 61 * round(0.97 * pages)) AS size (loaded);
 END;
@@ -86,9 +86,9 @@ BEGIN
     END LOOP;
 END $$;
 
--- One session plays every client, so it must never wait for a row. Only new orders follow the running
+-- One session stands in for every client, so it must never wait for a row. Only new orders follow the running
 -- transactions, each of which has an order of its own.
-CREATE FUNCTION order_lines_steps(pages int) RETURNS text[]
+CREATE FUNCTION order_lines_statements(pages int) RETURNS text[]
 BEGIN ATOMIC
     SELECT ARRAY[format($$CREATE TABLE order_lines (order_id bigint, line int, product int, quantity int, cents int,
                                                     status text, changed timestamptz, note text) WITH (fillfactor = 90);
@@ -97,7 +97,7 @@ BEGIN ATOMIC
                                  random_below(20000), 'placed', '2024-01-01', some_text(200)
                           FROM generate_series(1, %s) number;
                           ALTER TABLE order_lines ADD PRIMARY KEY (order_id, line)$$, loaded), traffic]
-        || vacuum_steps('', 'order_lines') || traffic || vacuum_steps('', 'order_lines') || traffic
+        || flush_and_vacuum('', 'order_lines') || traffic || flush_and_vacuum('', 'order_lines') || traffic
         || ARRAY(SELECT CASE WHEN n % 8 = 0 THEN left_running(format('CALL ship_order(%s)', 1 + n * loaded / 64), n)
                              ELSE format('CALL place_order(%s)', 100 * pages + n) END
                  FROM generate_series(0, 63) n)
@@ -105,7 +105,7 @@ BEGIN ATOMIC
 END;
 
 -- queue: jobs are added, claimed and deleted, a few at a time, behind a transaction that stays open. The
--- workers remember where they are: a search from the start of the index would wade through every dead job.
+-- workers remember where they are: a search from the start of the index would pass over every dead job.
 
 CREATE PROCEDURE queue_traffic(transactions int, added int) LANGUAGE plpgsql AS $$
 DECLARE
@@ -137,7 +137,7 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE FUNCTION queue_steps(pages int) RETURNS text[]
+CREATE FUNCTION queue_statements(pages int) RETURNS text[]
 BEGIN ATOMIC
     SELECT ARRAY[format($$CREATE TABLE queue (id int, state text, attempts smallint, payload text);
                           INSERT INTO queue SELECT id, 'ready', 0, some_text(400) || repeat('x', 80)
@@ -200,7 +200,7 @@ BEGIN
 END $$;
 
 -- A long transaction is open for the last quarter of the traffic.
-CREATE FUNCTION fk_parent_steps(pages int) RETURNS text[]
+CREATE FUNCTION fk_parent_statements(pages int) RETURNS text[]
 BEGIN ATOMIC
     SELECT ARRAY[format($$CREATE TABLE fk_parent (id int, balance int, address text) WITH (fillfactor = 90);
                           INSERT INTO fk_parent SELECT id, 0, some_text(200) || repeat('x', 86)
@@ -242,15 +242,15 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE FUNCTION standby_vacuumed_steps(pages int) RETURNS text[]
+CREATE FUNCTION standby_vacuumed_statements(pages int) RETURNS text[]
 BEGIN ATOMIC
     SELECT ARRAY[format($$CREATE TABLE standby_vacuumed (id int, version int, body text);
                           INSERT INTO standby_vacuumed SELECT id, 0, some_text(120) || repeat('x', 31)
                           FROM generate_series(1, %s) id;
                           ALTER TABLE standby_vacuumed ADD PRIMARY KEY (id)$$, loaded)]
-        || vacuum_steps('FREEZE', 'standby_vacuumed')
+        || flush_and_vacuum('FREEZE', 'standby_vacuumed')
         || format('CALL standby_traffic(%s)', 3 * pages)
-        || vacuum_steps('', 'standby_vacuumed')
+        || flush_and_vacuum('', 'standby_vacuumed')
         || ARRAY(SELECT CASE WHEN n % 8 = 0 THEN left_running(statement, n) ELSE statement END
                  FROM generate_series(0, 127) n,
                       format('UPDATE standby_vacuumed SET version = version + 1 WHERE id BETWEEN %1$s AND %1$s + 2',
@@ -259,14 +259,16 @@ BEGIN ATOMIC
     FROM (SELECT (72 * pages)::int) AS size (loaded);
 END;
 
-CREATE FUNCTION real_table_steps(name text, pages int) RETURNS text[] LANGUAGE plpgsql AS $$
+CREATE FUNCTION real_table_statements(name text, pages int) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
-    steps text[];
+    statements text[];
 BEGIN
     PERFORM setseed(0);
-    EXECUTE format('SELECT %I($1)', name || '_steps') INTO steps USING pages;
+    EXECUTE format('SELECT %I($1)', name || '_statements') INTO statements USING pages;
     -- The plans are an application's, whatever the statistics say. The last commit brings the running
     -- transactions inside the next snapshot's window.
-    RETURN 'SELECT setseed(0.5); SET enable_seqscan = off; SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan'::text
-        || steps || ARRAY['RESET enable_seqscan; RESET enable_bitmapscan; RESET plan_cache_mode', 'CALL flush_commits()'];
+    RETURN ARRAY['SELECT setseed(0.5)', 'SET enable_seqscan = off', 'SET enable_bitmapscan = off',
+                 'SET plan_cache_mode = force_generic_plan']
+        || statements
+        || ARRAY['RESET enable_seqscan', 'RESET enable_bitmapscan', 'RESET plan_cache_mode', 'CALL flush_commits()'];
 END $$;

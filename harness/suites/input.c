@@ -43,7 +43,8 @@ struct bench_case case_of_source(const struct source *source, enum input_kind ki
         .input = {.kind = kind, .dataset_count = source->is_capture ? 1 : datasets_for(source->page_count)}};
 
     case_name(&bench, "%s", source->name);
-    case_describe(&bench, "the %" PRIu64 " pages of %s %s%s", source->page_count,
+    case_describe(&bench, "%s %" PRIu64 " pages of %s %s%s",
+                  workload_has_traffic(&source->workload) ? "up to" : "the", source->page_count,
                   source->is_capture ? "capture" : "workload", source->name,
                   source->page_count * bench.input.dataset_count < VARIETY_PAGES / 4
                       ? "; so few that a branch predictor may learn them"
@@ -110,7 +111,7 @@ static bool make_datasets(struct case_input *input, const struct suite_options *
         struct dataset *dataset = &input->datasets[input->dataset_count++];
 
         if (options->source != NULL ? !source_load(dataset, options->source, seed, err)
-                                    : !workload_play(dataset, &input->bench->input.workload, seed, err))
+                                    : !workload_simulate(dataset, &input->bench->input.workload, seed, err))
             return false;
     }
     return true;
@@ -143,6 +144,20 @@ static void add_slice(struct case_input *input, struct input_slice slice)
         input->slices[input->slice_count++] = slice;
 }
 
+/* A sample takes only some slices, and traffic leaves the end of a table unlike its start. */
+static void shuffle_slices(struct case_input *input)
+{
+    struct rng rng = {0};
+
+    for (size_t count = input->slice_count; count > 1; count--) {
+        struct input_slice *pick = &input->slices[rng_below(&rng, (uint32_t)count)];
+        const struct input_slice slice = *pick;
+
+        *pick = input->slices[count - 1];
+        input->slices[count - 1] = slice;
+    }
+}
+
 static bool cut_pages(struct case_input *input, struct error *err)
 {
     const size_t length =
@@ -165,6 +180,8 @@ static bool cut_pages(struct case_input *input, struct error *err)
             add_slice(input, (struct input_slice){i, pages, count, count_tuples(pages, count)});
         }
     }
+    if (workload_has_traffic(&input->bench->input.workload))
+        shuffle_slices(input);
     return true;
 }
 

@@ -4,6 +4,8 @@
 #include "suites/library.h"
 
 #define DRAM_PAGES 43244u /* 8,000,000 rows */
+#define WIDE_DRAM_PAGES 40000u
+#define REAL_DRAM_FACTOR 6u /* times a preset's pages, as in versus/real_inputs.sql */
 #define WORKING_SET_MIN (16u << 10)
 #define WORKING_SET_MAX (512u << 20)
 
@@ -26,6 +28,38 @@ static size_t run(struct task *task)
         found = page_scan(kernel, &task->scan, task_page(task, i), task_page(task, i + 1), task->answers,
                           &task->fault);
     return found < 0 ? 0 : (size_t)found * sizeof(uint16_t);
+}
+
+static const struct real_table {
+    const char *name, *preset, *description;
+    bool window_grows; /* with the table, because it covers a share of the traffic */
+} real_tables[] = {
+    {"accounts", "accounts", "pgbench's accounts after a run", false},
+    {"order-lines", "order-lines", "order lines of mixed widths, with HOT updates and pruned pages", false},
+    {"queue", "queue", "a job queue behind an open transaction", false},
+    {"fk-parent", "fk-parent", "a parent table under foreign-key locks", true},
+    {"standby", "standby-vacuumed", "a standby's view of a vacuumed table", false},
+};
+
+/* In cache, each pass scans a slice of the table. Out of cache, it scans the whole of a larger one. */
+static void add_real_table(const struct case_list *list, const struct real_table *table, bool in_cache)
+{
+    struct bench_case bench = {
+        .info.headline = true,
+        .input = {.kind = INPUT_PAGES, .workload = preset_workload(table->preset), .dataset_count = 1}};
+
+    case_name(&bench, "%s%s", table->name, in_cache ? "" : "-dram");
+    if (in_cache) {
+        bench.input.slice_units = HEADLINE_PAGES;
+        case_describe(&bench, "%s, %u pages at a time", table->description, HEADLINE_PAGES);
+    } else {
+        bench.input.workload.pages *= REAL_DRAM_FACTOR;
+        bench.input.workload.window *= table->window_grows ? REAL_DRAM_FACTOR : 1;
+        bench.depth = DEPTH_DEFAULT;
+        bench.kernels = SWEEP_KERNELS;
+        case_describe(&bench, "%s, about 24,000 pages", table->description);
+    }
+    input_case_add(list, bench);
 }
 
 static void add_headline(const struct case_list *list, const char *name, const char *input,
@@ -68,6 +102,19 @@ static void add_swept(const struct case_list *list, struct bench_case bench, boo
     bench.depth = usual ? DEPTH_DEFAULT : DEPTH_FULL;
     bench.kernels = SWEEP_KERNELS;
     input_case_add(list, bench);
+}
+
+static void add_wide_rows_out_of_cache(const struct case_list *list, uint32_t row_bytes)
+{
+    struct workload workload = oltp_workload(SHARE_ALL);
+
+    workload.row_bytes = row_bytes;
+
+    struct bench_case bench = case_of_pages(workload, WIDE_DRAM_PAGES);
+
+    case_name(&bench, "width-%u-dram", row_bytes);
+    case_describe(&bench, "oltp-hinted with tuples of %u bytes, on 40,000 pages", row_bytes);
+    add_swept(list, bench, true);
 }
 
 static void add_share_sweeps(const struct case_list *list)
@@ -137,7 +184,11 @@ static void list_cases(const struct case_list *list)
         input_case_add(list, bench);
         return;
     }
+    for (size_t i = 0; i < 2 * COUNT_OF(real_tables); i++)
+        add_real_table(list, &real_tables[i % COUNT_OF(real_tables)], i < COUNT_OF(real_tables));
     add_headlines(list);
+    add_wide_rows_out_of_cache(list, 128);
+    add_wide_rows_out_of_cache(list, 256);
     add_share_sweeps(list);
     add_size_sweeps(list);
 }

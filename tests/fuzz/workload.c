@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(workload_bytes(&workload) / PAGE_BYTES >= workload.pages, "the memory estimate omits pages");
     if (!is_small(&workload))
         return 0;
-    if (workload_play(&dataset, &workload, size, &err))
+    if (workload_simulate(&dataset, &workload, size, &err))
         check_dataset(&dataset);
     else
         require_refusal(&err);

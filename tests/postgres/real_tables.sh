@@ -16,7 +16,7 @@ create_cluster() {
 
 # build CLUSTER TABLE PAGES leaves the table as one scan leaves it, with its transactions still running.
 build() {
-    cluster_psql "$1" >/dev/null <<<"SELECT unnest(real_table_steps('$2', $3)) \\gexec
+    cluster_psql "$1" >/dev/null <<<"SELECT unnest(real_table_statements('$2', $3)) \\gexec
                                      SELECT count(*) FROM $2"
 }
 

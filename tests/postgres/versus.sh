@@ -13,14 +13,15 @@ expect_nothing_left() {
     ! pgrep -f "$cluster_root/tmp" || fail "a server is still running"
 }
 
-cases='snapshot/xip-64|page/bulk-(un)?hinted|page/subxid-overflow|vacuum/held-back|xid/begin-snapshot-commit'
+cases='page/(order-lines|standby)|snapshot/xip-64|page/bulk-(un)?hinted|page/subxid-overflow'
+cases+='|vacuum/held-back|xid/begin-snapshot-commit'
 expect_status 0 "${versus[@]}" --quick --filter "^($cases)/(postgres|pg-model|auto)/"
 expect_nothing_left
 expect_text "$scratch/out" 'filtered count .* ns a row'
 jq --exit-status --arg major "$cluster_major" '
     (.context.postgres.version | startswith($major + ".")) and (.context.partial | not)
     and ([.benchmarks[] | select(.threads == 1 and .real_time > 0)] | group_by(.suite + .case)
-         | length == 6 and all(map(.kernel) | unique == ["auto", "pg-model", "postgres"]))
+         | length == 8 and all(map(.kernel) | unique == ["auto", "pg-model", "postgres"]))
 ' "$scratch/result.json" >/dev/null || fail "rows are missing: $(cat "$scratch/out")"
 jq --exit-status '[.benchmarks[] | select(.kernel == "postgres")] | all(.role == "server")
     and (map(select(.suite == "xid")) | length > 0 and all(has("overlap") and has("p99_ns")))

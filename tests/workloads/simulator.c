@@ -13,19 +13,9 @@ static struct dataset simulate(struct workload workload, uint64_t seed)
     struct dataset dataset;
     struct error err;
 
-    if (!workload_play(&dataset, &workload, seed, &err))
+    if (!workload_simulate(&dataset, &workload, seed, &err))
         fail_msg("%s", err.message);
     return dataset;
-}
-
-static struct workload preset(const char *name)
-{
-    struct source source;
-    struct error err;
-
-    if (!source_open(&source, name, &err))
-        fail_msg("%s", err.message);
-    return source.workload;
 }
 
 struct counts {
@@ -114,7 +104,7 @@ UNIT_TEST(oltp_has_an_xid_a_row_with_aborts_and_deletes)
 
 UNIT_TEST(many_writers_puts_every_hinted_row_in_the_window)
 {
-    struct workload workload = preset("many-writers");
+    struct workload workload = preset_workload("many-writers");
 
     for (int overflowed = 0; overflowed < 2; overflowed++) {
         workload.overflowed = overflowed;
@@ -212,7 +202,7 @@ UNIT_TEST(a_window_is_exactly_as_asked)
 
 UNIT_TEST(an_overflowed_window_has_sub_xids_of_running_and_ended_parents)
 {
-    struct dataset dataset = simulate(preset("subxid-overflow"), 1);
+    struct dataset dataset = simulate(preset_workload("subxid-overflow"), 1);
     const struct snapshot *snapshot = &dataset.snapshot;
     struct fault fault = {0};
     unsigned children = 0;
@@ -269,7 +259,7 @@ static void check_against_record(const struct workload *workload, uint64_t seed)
     struct dataset dataset;
     struct error err;
 
-    if (!workload_play_recorded(&dataset, workload, seed, visible, &err))
+    if (!workload_simulate_recorded(&dataset, workload, seed, visible, &err))
         fail_msg("seed %zu: %s", (size_t)seed, err.message);
     const struct reader reader = dataset_reader(&dataset);
 
@@ -331,7 +321,7 @@ UNIT_TEST(pages_show_what_the_transactions_did)
     struct rng rng = {1};
 
     for (size_t i = 0; preset_name(i) != NULL; i++) {
-        const struct workload workload = preset(preset_name(i));
+        const struct workload workload = preset_workload(preset_name(i));
 
         check_against_record(&workload, i);
     }
@@ -422,7 +412,7 @@ UNIT_TEST(traffic_that_outgrows_the_table_is_refused)
     struct error err;
 
     workload.running = 1;
-    assert_false(workload_play(&dataset, &workload, 1, &err));
+    assert_false(workload_simulate(&dataset, &workload, 1, &err));
     assert_int_equal(err.kind, ERROR_INPUT);
     assert_non_null(strstr(err.message, "outgrew its 4 pages"));
 }
@@ -468,8 +458,9 @@ UNIT_TEST(a_seed_gives_the_same_bytes_on_every_host)
     };
 
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        assert_int_equal(fingerprint_of(preset(known[i].preset), 1), known[i].fingerprint);
-    assert_int_not_equal(fingerprint_of(preset("oltp"), 1), fingerprint_of(preset("oltp"), 2));
+        assert_int_equal(fingerprint_of(preset_workload(known[i].preset), 1), known[i].fingerprint);
+    assert_int_not_equal(fingerprint_of(preset_workload("oltp"), 1),
+                         fingerprint_of(preset_workload("oltp"), 2));
 }
 
 UNIT_TEST(too_many_xids_are_refused)

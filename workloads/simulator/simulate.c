@@ -2,8 +2,8 @@
 #include "workloads/simulator/maintenance.h"
 #include "workloads/simulator/traffic.h"
 
-bool workload_play_recorded(struct dataset *dataset, const struct workload *workload, uint64_t seed,
-                            bool *visible, struct error *err)
+bool workload_simulate_recorded(struct dataset *dataset, const struct workload *workload, uint64_t seed,
+                                bool *visible, struct error *err)
 {
     *dataset = (struct dataset){0};
     if (!workload_check(workload, err))
@@ -26,7 +26,8 @@ bool workload_play_recorded(struct dataset *dataset, const struct workload *work
     return true;
 }
 
-bool workload_play(struct dataset *dataset, const struct workload *workload, uint64_t seed, struct error *err)
+bool workload_simulate(struct dataset *dataset, const struct workload *workload, uint64_t seed,
+                       struct error *err)
 {
-    return workload_play_recorded(dataset, workload, seed, NULL, err);
+    return workload_simulate_recorded(dataset, workload, seed, NULL, err);
 }

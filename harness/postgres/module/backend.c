@@ -121,7 +121,7 @@ int backend_visible_lines(struct backend_dataset *input, size_t index, uint16_t 
     const Buffer buffer = input->buffers[index];
     Page page = BufferGetPage(buffer);
     const OffsetNumber last = PageGetMaxOffsetNumber(page);
-    const bool untested = PageIsAllVisible(page);
+    const bool untested = PageIsAllVisible(page) && !input->snapshot.takenDuringRecovery;
     HeapTupleData tuple = {.t_tableOid = RelationGetRelid(input->relation)};
     int found = 0;
 

@@ -26,7 +26,8 @@ struct backend_case {
     size_t next_slice;
     const struct input_slice *slice;
     struct backend_dataset *dataset; /* the slice's */
-    bool locked;                     /* we hold that dataset's buffer locks */
+    size_t first_page, page_count;   /* the slice's part of that */
+    bool locked;                     /* we hold the locks on those pages */
     uint32_t *xids;                  /* our copy of a slice of XIDs */
     void *answers;
     SPIPlanPtr *queries; /* for each dataset, if a whole query is timed too */
@@ -61,13 +62,13 @@ static void run_clog(struct backend_case *self)
 static void run_page(struct backend_case *self)
 {
     for (size_t i = 0; i < self->slice->units; i++)
-        backend_visible_lines(self->dataset, i, self->answers);
+        backend_visible_lines(self->dataset, self->first_page + i, self->answers);
 }
 
 static void run_vacuum(struct backend_case *self)
 {
     for (size_t i = 0; i < self->slice->units; i++)
-        backend_vacuum_classes(self->dataset, i, self->answers);
+        backend_vacuum_classes(self->dataset, self->first_page + i, self->answers);
 }
 
 static void check_xids(struct backend_case *self, bool (*reference)(const void *, uint32_t, struct fault *))
@@ -143,7 +144,7 @@ static void allocate(struct backend_case *self)
     for (size_t i = 0; i < input->slice_count; i++) {
         const struct input_slice *slice = &input->slices[i];
 
-        if (input->bench->input.kind == INPUT_PAGES &&
+        if (input->bench->input.kind == INPUT_PAGES && !self->settings.real_table &&
             slice->units != input->datasets[slice->dataset].page_count)
             elog(ERROR, "a table has %zu pages, and the case wants %zu",
                  input->datasets[slice->dataset].page_count, slice->units);
@@ -162,8 +163,9 @@ static void set_locks(struct backend_case *self, bool locked)
 {
     if (self->locked == locked)
         return;
-    for (size_t i = 0; i < self->dataset->dataset.page_count; i++)
-        LockBuffer(self->dataset->buffers[i], locked ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_UNLOCK);
+    for (size_t i = 0; i < self->page_count; i++)
+        LockBuffer(self->dataset->buffers[self->first_page + i],
+                   locked ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_UNLOCK);
     self->locked = locked;
 }
 
@@ -174,7 +176,10 @@ static void take_next_slice(struct backend_case *self)
     self->dataset = &self->datasets[self->slice->dataset];
     /* As in the transaction that took this snapshot: a climb through pg_subtrans stops here. */
     TransactionXmin = self->dataset->snapshot.xmin;
-    if (self->input->bench->input.kind != INPUT_PAGES) {
+    if (self->input->bench->input.kind == INPUT_PAGES) {
+        self->first_page = (size_t)(self->slice->data - self->dataset->dataset.pages) / PAGE_BYTES;
+        self->page_count = self->slice->units;
+    } else {
         memcpy(self->xids, self->slice->data, self->slice->units * sizeof *self->xids);
         warm_cache(self->xids, self->slice->units * sizeof *self->xids);
     }
@@ -195,8 +200,8 @@ static void reset(void *context, MAYBE_UNUSED unsigned thread)
 
     take_next_slice(self);
 
-    const size_t pages = self->dataset->dataset.page_count;
-    const Buffer *buffers = self->dataset->buffers;
+    const size_t pages = self->page_count;
+    const Buffer *buffers = pages > 0 ? self->dataset->buffers + self->first_page : NULL;
 
     if (self->dataset->snapshot.suboverflowed)
         load_subtrans(&self->dataset->snapshot);
@@ -243,7 +248,9 @@ static void attach(void *context, void *opened)
     allocate(self);
     for (size_t i = 0; i < self->input->slice_count; i++) {
         take_next_slice(self);
-        self->function->check(self);
+        /* A check of pages covers the slice's whole table. */
+        if (self->first_page == 0)
+            self->function->check(self);
     }
     TransactionXmin = own_xmin;
 }

@@ -9,9 +9,10 @@
 
 /* How the server's side of a case is built and run. */
 struct server_input {
-    char name[24];   /* in inputs.sql */
+    char name[24];   /* in inputs.sql or real_inputs.sql */
     bool first_scan; /* the pages start every pass without hints */
     bool with_query; /* QUERY_METRIC is measured too */
+    bool real_table; /* it is in the cluster of the real tables */
 };
 
 /* One repetition of one case. The answer is a struct measurement for each kernel. Its pointers are void in

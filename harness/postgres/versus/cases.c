@@ -4,14 +4,24 @@
 #include <string.h>
 
 /*
- * Inputs are built in this order, and those with one name are adjacent. The ones that read clog come first,
- * because release 15 searches its buffers from the oldest. The last leaves writers running.
+ * Inputs are built in this order, and those with one name are adjacent. In each cluster the ones that read
+ * clog come first, because release 15 searches its buffers from the oldest. The last leaves writers running.
  */
 static const struct {
     const char *suite, *name;
     struct server_input input;
     const char *words; /* where the suite's description does not fit */
 } cases[] = {
+    {"page", "accounts", {"accounts", .real_table = true}, NULL},
+    {"page", "order-lines", {"order_lines", .real_table = true}, NULL},
+    {"page", "queue", {"queue", .real_table = true}, NULL},
+    {"page", "fk-parent", {"fk_parent", .real_table = true}, NULL},
+    {"page", "standby", {"standby_vacuumed", .real_table = true}, NULL},
+    {"page", "accounts-dram", {"accounts_dram", .real_table = true}, NULL},
+    {"page", "order-lines-dram", {"order_lines_dram", .real_table = true}, NULL},
+    {"page", "queue-dram", {"queue_dram", .real_table = true}, NULL},
+    {"page", "fk-parent-dram", {"fk_parent_dram", .real_table = true}, NULL},
+    {"page", "standby-dram", {"standby_vacuumed_dram", .real_table = true}, NULL},
     {"page", "oltp-hinted", {.name = "oltp"}, NULL},
     {"page", "oltp-unhinted", {"oltp", .first_scan = true}, NULL},
     {"vacuum", "oltp-hinted", {.name = "oltp"}, NULL},
@@ -62,7 +72,9 @@ bool versus_adapt_case(struct bench_case *bench)
         return false;
     }
     bench->with_server = true;
-    bench->depth = DEPTH_QUICK;
+    /* The large real tables take too long to build for a quick run. */
+    if (i == COUNT_OF(cases) || !cases[i].input.real_table)
+        bench->depth = DEPTH_QUICK;
     return true;
 }
 
@@ -77,9 +89,12 @@ static bool plan_needs(const struct plan *plan, const char *input_name)
     return false;
 }
 
-static bool build_input(PGconn *server, const char *name, struct error *err)
+static bool build_input(PGconn *server, const struct server_input *input, struct error *err)
 {
-    PGresult *statements = server_query(server, "SELECT statements($1)", PARAMETERS(name), err);
+    const char *name = input->name;
+    PGresult *statements =
+        server_query(server, input->real_table ? "SELECT real_statements($1)" : "SELECT statements($1)",
+                     PARAMETERS(name), err);
     bool done = statements != NULL;
 
     for (int i = 0; done && i < PQntuples(statements); i++)
@@ -88,17 +103,18 @@ static bool build_input(PGconn *server, const char *name, struct error *err)
     return done || error_locate(err, "building input %s", name);
 }
 
-bool server_inputs_build(PGconn *server, const struct plan *plan, struct error *err)
+bool server_inputs_build(PGconn *server, const struct plan *plan, bool real_tables, struct error *err)
 {
     if (!server_run(server, "SELECT setseed(0)", err))
         return false;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *name = cases[i].input.name;
 
-        if ((i > 0 && strcmp(name, cases[i - 1].input.name) == 0) || !plan_needs(plan, name))
+        if (cases[i].input.real_table != real_tables ||
+            (i > 0 && strcmp(name, cases[i - 1].input.name) == 0) || !plan_needs(plan, name))
             continue;
         fprintf(stderr, "Building input %s\n", name);
-        if (!build_input(server, name, err))
+        if (!build_input(server, &cases[i].input, err))
             return false;
     }
     /* Leaves the server's own processes nothing to write while we time. */

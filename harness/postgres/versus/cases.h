@@ -13,5 +13,8 @@ bool versus_adapt_case(struct bench_case *bench);
 /* NULL for a case of the xid suite, which needs no input. */
 const struct server_input *server_input_of(const struct case_info *info);
 
-/* Builds every input that the plan needs. An older snapshot must be held from before this to the end. */
-bool server_inputs_build(PGconn *server, const struct plan *plan, struct error *err);
+/*
+ * Builds the inputs that the plan needs in one cluster: the real tables, or all the others. For the others,
+ * an older snapshot must be held from before this to the end.
+ */
+bool server_inputs_build(PGconn *server, const struct plan *plan, bool real_tables, struct error *err);

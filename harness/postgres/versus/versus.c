@@ -18,7 +18,8 @@
 struct versus {
     const struct versus_clusters *clusters;
     const struct plan *plan;
-    PGconn *backend; /* in a worker: the one that times the cases on tables */
+    PGconn *backend;             /* in a worker: the one that times the cases on tables, */
+    const char *backend_cluster; /* and where it is */
 
     /* The server's time for a row: in its visibility check, and in a whole query. */
     double check_ns[NOTED_REPETITIONS_MAX];
@@ -141,6 +142,11 @@ static bool time_transactions(const struct versus *versus, const struct case_run
     return done;
 }
 
+static const char *cluster_of(const struct versus *versus, bool real_tables)
+{
+    return real_tables ? versus->clusters->real_tables : versus->clusters->tables;
+}
+
 static bool time_case(void *context, const struct case_run *run, const struct repetition_plan *repetition,
                       struct measurement *rows, struct error *err)
 {
@@ -150,9 +156,13 @@ static bool time_case(void *context, const struct case_run *run, const struct re
     if (input == NULL)
         return time_transactions(versus, run, repetition, rows, err);
     const struct case_order order = {*input, *run, *repetition};
+    const char *cluster = cluster_of(versus, input->real_table);
 
-    if (versus->backend == NULL)
-        versus->backend = backend_open(versus->clusters->tables, versus->plan->placement.cpus[0], err);
+    if (versus->backend == NULL || versus->backend_cluster != cluster) {
+        backend_close(versus->backend);
+        versus->backend = backend_open(cluster, versus->plan->placement.cpus[0], err);
+        versus->backend_cluster = cluster;
+    }
     return (versus->backend != NULL &&
             backend_send(versus->backend, "visbench_time_case", &order, sizeof order, err) &&
             backend_receive(versus->backend, rows, run->kernel_count * sizeof *rows, err)) ||
@@ -182,16 +192,17 @@ static void print_query_share(struct versus *versus)
            query_ns, check_ns, 100 * check_ns / query_ns);
 }
 
-static bool build_inputs(const struct versus *versus, struct error *err)
+static bool build_inputs(const struct versus *versus, bool real_tables, struct error *err)
 {
-    PGconn *builder = server_connect(versus->clusters->tables, err);
-    const bool built = builder != NULL && server_inputs_build(builder, versus->plan, err);
+    PGconn *builder = server_connect(cluster_of(versus, real_tables), err);
+    const bool built = builder != NULL && server_inputs_build(builder, versus->plan, real_tables, err);
 
     backend_close(builder);
     return built;
 }
 
-/* Holds a snapshot older than every input, so that no page is pruned and pg_subtrans is not truncated. */
+/* Holds a snapshot older than every input of its cluster, so that no page is pruned and pg_subtrans is not
+ * truncated. */
 static bool build_and_run(struct versus *versus, struct run_hooks hooks, struct error *err)
 {
     const char *output = versus->plan->request.output;
@@ -205,7 +216,8 @@ static bool build_and_run(struct versus *versus, struct run_hooks hooks, struct 
 
     hooks.context = json_pack("{s:{s:s%}}", "postgres", "version", version, strcspn(version, " "));
     const bool done = server_run(holder, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT", err) &&
-                      build_inputs(versus, err) && run_execute(versus->plan, &hooks, err);
+                      build_inputs(versus, true, err) && build_inputs(versus, false, err) &&
+                      run_execute(versus->plan, &hooks, err);
 
     json_decref(hooks.context);
     PQfinish(holder);

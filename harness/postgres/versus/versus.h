@@ -5,6 +5,7 @@
 
 struct versus_clusters {
     const char *tables;       /* connection strings. This one has inputs.sql loaded, */
+    const char *real_tables;  /* this one real_inputs.sql, */
     const char *transactions; /* and this one is empty, so that nothing else is running in it */
 };
 
