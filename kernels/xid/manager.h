@@ -80,6 +80,8 @@ struct xact_design {
                            uint64_t xid);
     /* A bound below every running or future XID, and the xmin of every future snapshot. */
     uint64_t (*oldest_running)(struct xact_manager *manager);
+    /* Reads clog as a server does, sharing the lock that commits take. NULL if commits take none. */
+    enum xact_status (*read_status)(struct xact_manager *manager, uint64_t xid);
 };
 
 /* Each design's shared state starts with this. */

@@ -47,9 +47,20 @@ static uint64_t clog_page_of(uint64_t xid)
     return xid / CLOG_XIDS_PER_PAGE;
 }
 
-static struct log_bank *clog_bank(const struct xact_session *session, uint64_t xid)
+static struct log_bank *clog_bank(struct xact_manager *manager, uint64_t xid)
 {
-    return &procarray_of(session)->clog_banks[clog_page_of(xid) % SLRU_BANKS];
+    return &((struct procarray *)manager)->clog_banks[clog_page_of(xid) % SLRU_BANKS];
+}
+
+enum xact_status procarray_read_status(struct xact_manager *manager, uint64_t xid)
+{
+    struct lwlock *lock = &clog_bank(manager, xid)->lock;
+
+    lwlock_acquire(lock, LWLOCK_SHARED);
+    const enum xact_status status = xact_log_status(&manager->log, xid);
+
+    lwlock_release(lock, LWLOCK_SHARED);
+    return status;
 }
 
 static uint64_t newest_xid(const struct xact_session *session)
@@ -63,7 +74,7 @@ static void record_by_page(const struct xact_session *session, const uint64_t *x
 {
     for (unsigned i = 0; i < count;) {
         const uint64_t page = clog_page_of(xids[i]);
-        struct lwlock *lock = &clog_bank(session, xids[i])->lock;
+        struct lwlock *lock = &clog_bank(session->manager, xids[i])->lock;
 
         lwlock_acquire(lock, LWLOCK_EXCLUSIVE);
         for (; i < count && clog_page_of(xids[i]) == page; i++)
@@ -86,7 +97,7 @@ static inline void record_tree(void *ending)
 /* Readers ask the snapshot first, so a commit across pages needs no sub-committed step here. */
 static void record_outcome(struct xact_session *session, enum xact_status status)
 {
-    struct log_bank *bank = clog_bank(session, session->xid);
+    struct log_bank *bank = clog_bank(session->manager, session->xid);
 
     ((struct procarray_session *)session)->outcome = status;
     if (clog_page_of(newest_xid(session)) != clog_page_of(session->xid)) {

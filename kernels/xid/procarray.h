@@ -94,6 +94,7 @@ void procarray_abort_children(struct xact_session *session, unsigned first_child
 void procarray_end(struct xact_session *session, enum xact_status status);
 void procarray_take_snapshot(struct xact_session *session, struct xact_snapshot *snapshot);
 uint64_t procarray_oldest_running(struct xact_manager *manager);
+enum xact_status procarray_read_status(struct xact_manager *manager, uint64_t xid);
 
 /* Defines a design from uint64_t new_xid(session, parent), which allocates an XID and publishes it. */
 #define PROCARRAY_DESIGN(name, new_xid, start_manager)                                                       \
@@ -117,5 +118,6 @@ uint64_t procarray_oldest_running(struct xact_manager *manager);
         .end = procarray_end,                                                                                \
         .take_snapshot = procarray_take_snapshot,                                                            \
         .counts_running = xact_listed_as_running,                                                            \
-        .oldest_running = procarray_oldest_running,                                                          \
+        .oldest_running = procarray_oldest_running, \
+ .read_status = procarray_read_status,                                                          \
     }
