@@ -30,6 +30,7 @@ enum quantity {
     Q_CACHE_MISSES,
     Q_BANDWIDTH,
     Q_SCAN_RATE,
+    Q_TRANSFER_RATE,
     Q_ONE_SCAN, /* the time with preparation charged to one scan; the only one that is not stored */
     QUANTITY_COUNT,
 };

@@ -28,6 +28,7 @@ static const char *const quantity_keys[Q_ONE_SCAN] = {
     [Q_CACHE_MISSES] = METRIC_CACHE_MISSES,
     [Q_BANDWIDTH] = METRIC_BYTES_PER_SECOND,
     [Q_SCAN_RATE] = METRIC_SCANS_PER_SECOND,
+    [Q_TRANSFER_RATE] = METRIC_TRANSFERS_PER_SECOND,
 };
 
 /* A row before it has its place. Suites and cases keep the order in which the file first names them. */

@@ -84,8 +84,8 @@ static void write_lookups(struct document *doc, const struct row_group *group)
 
 static void write_contention(struct document *doc, const struct run_case *bench)
 {
-    struct document_table table = TABLE(doc, "threads", "<kernel", "ns", "M/s", "scans/s", "<speed-up", "p50",
-                                        "p99", "p99.9", "fair", "overlap");
+    struct document_table table = TABLE(doc, "threads", "<kernel", "ns", "M/s", "transfers/s", "scans/s",
+                                        "<speed-up", "p50", "p99", "p99.9", "fair", "overlap");
 
     for (size_t i = 0; i < bench->group_count; i++) {
         const struct row_group *group = &bench->groups[i];
@@ -94,7 +94,9 @@ static void write_contention(struct document *doc, const struct run_case *bench)
             add_threads(&table, group, row == group->rows);
             add_kernel(&table, group, row);
             add_median(&table, row, Q_TIME);
-            table_add(&table, format_number(row->median[Q_RATE] / 1e6).text);
+            table_add(&table,
+                      group_has(group, Q_TRANSFER_RATE) ? "" : format_number(row->median[Q_RATE] / 1e6).text);
+            add_median(&table, row, Q_TRANSFER_RATE);
             add_median(&table, row, Q_SCAN_RATE);
             add_speedup(&table, group, row, Q_TIME);
             for (enum quantity quantity = Q_P50; quantity <= Q_P999; quantity++)

@@ -1,9 +1,8 @@
-/* The mixed suite: writers and readers on the same heap pages, under each manager whose snapshots list XIDs.
- */
+/* The mixed suite: writers and readers on the same heap pages, under each correct transaction manager. */
 #include <stdlib.h>
 
 #include "measure/contention.h"
-#include "suites/mixed_bank.h"
+#include "suites/mixed_accounts.h"
 #include "suites/suite.h"
 #include "suites/xid_check.h"
 #include "xid/kernel.h"
@@ -12,46 +11,55 @@
 #define CHECK_NS 500000u
 #define TRANSFERS_BEFORE_HINT_RACE 1000u
 
-static const struct {
+static const struct kernel_choice every_manager = {0};
+static const struct kernel_choice main_managers = {.without_roles = ROLE_BIT(ROLE_RIVAL), .one_build = true};
+/* The other rivals differ from pg-model only in how they allocate an XID. */
+static const struct kernel_choice whole_designs = {.only = (const char *const[]){"lease-csn", NULL},
+                                                   .one_build = true};
+
+/* Saved results hold a hash of a scenario's index, so new ones go at the end. */
+static const struct mixed_scenario {
     const char *name;
     const char *input;
     enum run_depth depth;
-    bool with_rivals;
-    struct bank_rules rules;
+    const struct kernel_choice *kernels;
+    struct accounts_options options;
+    bool whole_stack; /* pg-model tests visibility as PostgreSQL does, not with the `auto` kernels */
+    bool times_scans;
 } scenarios[] = {
-    {"read-committed",
-     "a committed transfer, beside scans; a snapshot for each statement",
-     DEPTH_QUICK,
-     true,
-     {0}},
-    {"repeatable-read",
-     "a committed transfer, beside scans; a snapshot for each transaction",
-     DEPTH_DEFAULT,
-     true,
-     {.repeatable_read = true}},
-    {"old-snapshot",
-     "as read-committed, while one snapshot holds the horizon until a page is full",
-     DEPTH_DEFAULT,
-     false,
-     {.old_snapshot = true}},
-    {"hint-race",
-     "a scan of the table, among readers that all set and take back its hints",
-     DEPTH_DEFAULT,
-     false,
-     {.forget_hints = true}},
+    {"read-committed", "a committed transfer, beside scans; a snapshot for each statement", DEPTH_QUICK,
+     .kernels = &every_manager},
+    {"repeatable-read", "a committed transfer, beside scans; a snapshot for each transaction", DEPTH_DEFAULT,
+     &every_manager, .options.repeatable_read = true},
+    {"old-snapshot", "as read-committed, while one snapshot holds the horizon until a page is full",
+     DEPTH_DEFAULT, &main_managers, .options.old_snapshot = true},
+    {"hint-race", "a scan of the table, among readers that all set and take back its hints", DEPTH_DEFAULT,
+     &main_managers, .options.forget_hints = true, .times_scans = true},
+    {"stack-read-committed",
+     "a committed transfer, beside scans; each design has its own manager and visibility test", DEPTH_QUICK,
+     &whole_designs, .whole_stack = true},
+    {"stack-scans", "a scan, beside transfers: stack-read-committed as its readers see it", DEPTH_QUICK,
+     &whole_designs, .whole_stack = true, .times_scans = true},
+    {"stack-repeatable-read", "repeatable-read, with each design's own visibility test", DEPTH_DEFAULT,
+     &whole_designs, .options.repeatable_read = true, .whole_stack = true},
+    {"stack-old-snapshot", "old-snapshot, with each design's own visibility test", DEPTH_DEFAULT,
+     &whole_designs, .options.old_snapshot = true, .whole_stack = true},
+    {"stack-hint-race", "hint-race, with each design's own visibility test", DEPTH_DEFAULT, &whole_designs,
+     .options.forget_hints = true, .whole_stack = true, .times_scans = true},
 };
 
 struct mixed_case {
-    struct bank_rules rules;
+    const struct mixed_scenario *scenario;
     struct thread_pool *pool;
-    unsigned writers; /* the first threads */
-    struct bank *bank;
+    uint64_t seed;
+    unsigned writers; /* the first connections */
+    struct accounts *accounts;
 };
 
 static const struct xact_kernel *manager_at(size_t index)
 {
     for (size_t i = 0; i < xact_kernel_count; i++)
-        if (xact_kernel_design(xact_kernels[i])->lists_xids && index-- == 0)
+        if (xact_kernels[i]->id.role != ROLE_CEILING && index-- == 0)
             return xact_kernels[i];
     return NULL;
 }
@@ -63,17 +71,15 @@ static struct kernel_id kernel_at(size_t index)
 
 static void list_cases(const struct case_list *list)
 {
-    static const struct kernel_choice main_kernels = {
-        .without_roles = ROLE_BIT(ROLE_RIVAL) | ROLE_BIT(ROLE_CEILING), .one_build = true};
-
     for (unsigned i = 0; i < COUNT_OF(scenarios); i++) {
-        struct bench_case bench = {.depth = scenarios[i].depth,
-                                   .kernels =
-                                       scenarios[i].with_rivals ? (struct kernel_choice){0} : main_kernels,
+        struct bench_case bench = {.info.headline =
+                                       scenarios[i].whole_stack && scenarios[i].depth == DEPTH_QUICK,
+                                   .depth = scenarios[i].depth,
+                                   .kernels = *scenarios[i].kernels,
                                    .threads = THREADS_SWEEP,
                                    .min_threads = 2,
                                    .duration_factor = 4,
-                                   .bytes = bank_bytes(list->options->cpu_count),
+                                   .bytes = accounts_bytes(list->options->cpu_count),
                                    .bytes_per_thread = 64 * 1024,
                                    .mixed.scenario = i};
 
@@ -87,17 +93,17 @@ static void *open_case(const struct bench_case *bench, const struct suite_option
                        struct thread_pool *pool, uint64_t *input_hash, struct error *err)
 {
     const uint64_t hashed[6] = {bench->mixed.scenario}; /* saved results hold the hash of six words */
+    const struct mixed_scenario *scenario = &scenarios[bench->mixed.scenario];
     struct mixed_case *opened = malloc(sizeof *opened);
 
     if (opened == NULL) {
         error_out_of_memory(err);
         return NULL;
     }
-    *opened = (struct mixed_case){.rules = scenarios[bench->mixed.scenario].rules, .pool = pool};
-    opened->rules.kernel = &page_auto;
-    opened->rules.connections = pool->size;
-    opened->rules.seed = options->seed;
-    opened->writers = opened->rules.forget_hints ? 0 : pool->size / 2;
+    *opened = (struct mixed_case){.scenario = scenario,
+                                  .pool = pool,
+                                  .seed = options->seed,
+                                  .writers = scenario->options.forget_hints ? 0 : pool->size / 2};
     *input_hash = fingerprint(options->seed, hashed, sizeof hashed);
     return opened;
 }
@@ -105,40 +111,61 @@ static void *open_case(const struct bench_case *bench, const struct suite_option
 static uint64_t pass(void *context, unsigned thread, unsigned batch)
 {
     const struct mixed_case *opened = context;
+    /* The first threads are the measured ones. */
+    const unsigned connection =
+        opened->scenario->times_scans ? (thread + opened->writers) % opened->pool->size : thread;
     unsigned done = 0;
 
     for (; batch > 0; batch--) {
-        if (thread < opened->writers) {
-            done += bank_transfer(opened->bank, thread);
+        if (connection < opened->writers) {
+            done += accounts_transfer(opened->accounts, connection);
         } else {
-            bank_audit(opened->bank, thread);
+            accounts_scan(opened->accounts, connection);
             done++;
         }
     }
     return done;
 }
 
+static struct accounts *open_accounts(const struct mixed_case *opened, const struct xact_kernel *kernel,
+                                      struct error *err)
+{
+    struct accounts_options options = opened->scenario->options;
+
+    options.design = xact_kernel_design(kernel);
+    options.code = opened->scenario->whole_stack && kernel->id.role == ROLE_MODEL ? VISIBILITY_PG_MODEL
+                                                                                  : VISIBILITY_AUTO;
+    options.connections = opened->pool->size;
+    options.seed = opened->seed;
+    struct accounts *accounts = accounts_open(&options, err);
+
+    for (unsigned i = 0; accounts != NULL && opened->writers == 0 && i < TRANSFERS_BEFORE_HINT_RACE; i++)
+        accounts_transfer(accounts, 0);
+    return accounts;
+}
+
 static bool take_sample(void *context, size_t index, uint64_t duration_ns, struct sample *sample,
                         struct error *err)
 {
     struct mixed_case *opened = context;
+    const bool times_scans = opened->scenario->times_scans;
     const struct contention_job job = {.work = {.context = opened, .pass = pass},
-                                       .measured = opened->writers};
-    double scan_rate;
+                                       .measured = times_scans ? opened->pool->size - opened->writers
+                                                               : opened->writers};
+    double other_rate;
 
-    opened->rules.design = xact_kernel_design(manager_at(index));
-    opened->bank = bank_open(&opened->rules, err);
-    if (opened->bank == NULL)
+    opened->accounts = open_accounts(opened, manager_at(index), err);
+    if (opened->accounts == NULL)
         return false;
-    for (unsigned i = 0; opened->writers == 0 && i < TRANSFERS_BEFORE_HINT_RACE; i++)
-        bank_transfer(opened->bank, 0);
     const bool timed =
-        contention_time(opened->pool, &job, min_u64(duration_ns, DURATION_MAX_NS), sample, &scan_rate, err);
+        contention_time(opened->pool, &job, min_u64(duration_ns, DURATION_MAX_NS), sample, &other_rate, err);
 
-    if (!bank_close(opened->bank, err) || !timed)
+    if (!accounts_close(opened->accounts, err) || !timed)
         return false;
-    sample_set_metric(sample, METRIC_SCANS_PER_SECOND,
-                      opened->writers > 0 ? scan_rate : sample->items_per_second);
+    sample_set_metric(sample, METRIC_SCANS_PER_SECOND, times_scans ? sample->items_per_second : other_rate);
+    if (opened->writers > 0)
+        sample_set_metric(sample, METRIC_TRANSFERS_PER_SECOND,
+                          times_scans ? other_rate : sample->items_per_second);
     return true;
 }
 
@@ -147,7 +174,7 @@ static enum check_outcome check(void *context, size_t index, struct error *err)
 {
     const struct mixed_case *opened = context;
 
-    return check_manager(xact_kernel_design(manager_at(index)), opened->pool, opened->rules.seed, err) &&
+    return check_manager(xact_kernel_design(manager_at(index)), opened->pool, opened->seed, err) &&
                    take_sample(context, index, CHECK_NS, &(struct sample){0}, err)
                ? CHECK_AGREES
                : CHECK_FAILED;

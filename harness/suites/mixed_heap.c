@@ -2,13 +2,12 @@
 
 #include "mvcc/vacuum.h"
 #include "mvcc/xid.h"
-#include "page/host.h"
 #include "workloads/page_builder.h"
 
 #define ACCOUNT_AT TUPLE_MIN_BYTES
 #define BALANCE_AT (ACCOUNT_AT + 4)
 #define ROW_BYTES (BALANCE_AT + 4)
-#define LINES_BEFORE_PRUNING (3 * ACCOUNTS_A_PAGE)
+#define LINES_BEFORE_PRUNING (3 * ACCOUNTS_PER_PAGE)
 
 static bool add_version(uint8_t *page, uint32_t xid, unsigned infomask, uint32_t account, uint32_t balance)
 {
@@ -28,19 +27,19 @@ void heap_page_fill(struct heap_page *page)
     page->lock = (struct lwlock){0};
     page->pruned_to = XID_INVALID;
     page_init(page->bytes);
-    for (uint32_t account = 0; account < ACCOUNTS_A_PAGE; account++)
+    for (uint32_t account = 0; account < ACCOUNTS_PER_PAGE; account++)
         add_version(page->bytes, XID_FIRST_NORMAL, HEAP_XMIN_FROZEN, account, OPENING_BALANCE);
 }
 
 /* No index points here, so the survivors can be renumbered. */
-static void prune(struct heap_page *page, const struct reader *writer, uint32_t horizon)
+static void prune(struct heap_page *page, struct mixed_backend *writer, uint32_t horizon)
 {
     uint8_t answers[PAGE_LINES_ROOM];
     uint8_t old[PAGE_BYTES];
-    struct fault fault = {0};
-    const int count = page_vacuum_answers(writer, (struct vacuum_cutoffs){horizon, XID_FIRST_NORMAL},
-                                          page->bytes, answers, &fault);
+    const int count = mixed_backend_classify_page(writer, horizon, page->bytes, answers);
 
+    if (count < 0)
+        return;
     page->pruned_to = horizon;
     memcpy(old, page->bytes, PAGE_BYTES);
     page_init(page->bytes);
@@ -49,30 +48,29 @@ static void prune(struct heap_page *page, const struct reader *writer, uint32_t 
             memcpy(page_append(page->bytes, ROW_BYTES), page_tuple(old, i + 1), ROW_BYTES);
 }
 
-static uint8_t *visible_version(uint8_t *page, const struct reader *writer, uint32_t account)
+static uint8_t *visible_version(uint8_t *page, struct mixed_backend *writer, uint32_t account)
 {
-    struct fault fault = {0};
-
     for (unsigned line = page_line_count(page); line > 0; line--) {
         uint8_t *tuple = (uint8_t *)page_tuple(page, line);
 
-        if (load_u32(tuple + ACCOUNT_AT) == account && tuple_judge(writer, tuple, &fault).visible)
-            return fault.kind == FAULT_NONE ? tuple : NULL;
+        if (load_u32(tuple + ACCOUNT_AT) == account && mixed_backend_sees(writer, tuple))
+            return tuple;
     }
     return NULL;
 }
 
-static enum update_outcome replace_version(uint8_t *page, const struct reader *writer,
+static enum update_outcome replace_version(uint8_t *page, struct mixed_backend *writer,
                                            struct row_change change)
 {
-    const uint32_t xid = writer->own.xids[0];
+    const uint32_t xid = (uint32_t)writer->session->xid;
     uint8_t *old = visible_version(page, writer, change.account);
 
     if (old == NULL)
         return UPDATE_NO_ROW;
     const unsigned infomask = tuple_infomask(old);
 
-    if (infomask_has_deleter(infomask) && clog_status(&writer->logs->clog, tuple_xmax(old)) != XACT_ABORTED)
+    if (infomask_has_deleter(infomask) &&
+        xact_log_status(&writer->session->manager->log, tuple_xmax(old)) != XACT_ABORTED)
         return UPDATE_CONFLICT;
     if (!add_version(page, xid, HEAP_UPDATED, change.account,
                      load_u32(old + BALANCE_AT) + (uint32_t)change.amount))
@@ -82,7 +80,7 @@ static enum update_outcome replace_version(uint8_t *page, const struct reader *w
     return UPDATE_DONE;
 }
 
-enum update_outcome heap_page_update(struct heap_page *page, const struct reader *writer,
+enum update_outcome heap_page_update(struct heap_page *page, struct mixed_backend *writer,
                                      struct row_change change)
 {
     lwlock_acquire(&page->lock, LWLOCK_EXCLUSIVE);
@@ -94,15 +92,14 @@ enum update_outcome heap_page_update(struct heap_page *page, const struct reader
     return outcome;
 }
 
-void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, const struct scan *scan,
-                   bool forget_hints, struct ledger *ledger)
+void heap_page_sum(struct heap_page *page, const struct heap_page *next, struct mixed_backend *reader,
+                   bool forget_hints, struct balance_sum *sum)
 {
     uint16_t lines[PAGE_LINES_ROOM];
-    struct fault fault = {0};
     int64_t total = 0;
 
     lwlock_acquire(&page->lock, LWLOCK_SHARED);
-    const int count = page_scan(kernel, scan, page->bytes, NULL, lines, &fault);
+    const int count = mixed_backend_scan_page(reader, page->bytes, next != NULL ? next->bytes : NULL, lines);
 
     for (int i = 0; i < count; i++)
         total += (int32_t)load_u32(page_tuple(page->bytes, lines[i]) + BALANCE_AT);
@@ -110,6 +107,6 @@ void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, con
         for (unsigned line = page_line_count(page->bytes); line > 0; line--)
             tuple_forget_hints((uint8_t *)page_tuple(page->bytes, line));
     lwlock_release(&page->lock, LWLOCK_SHARED);
-    ledger->total += total;
-    ledger->rows += count > 0 ? count : 0;
+    sum->total += total;
+    sum->rows += count > 0 ? count : 0;
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lock/lwlock.h"
-#include "page/kernel.h"
+#include "suites/mixed_backend.h"
 
-#define ACCOUNTS_A_PAGE 32u
+#define ACCOUNTS_PER_PAGE 32u
 #define OPENING_BALANCE 1000
 
 struct heap_page {
@@ -26,7 +26,7 @@ struct row_change {
     uint32_t horizon;
 };
 
-struct ledger {
+struct balance_sum {
     int64_t total;
     uint64_t rows;
 };
@@ -34,9 +34,9 @@ struct ledger {
 void heap_page_fill(struct heap_page *page);
 
 /* Under the exclusive lock: prunes if that may help, then adds a version written by the writer's own XID. */
-enum update_outcome heap_page_update(struct heap_page *page, const struct reader *writer,
+enum update_outcome heap_page_update(struct heap_page *page, struct mixed_backend *writer,
                                      struct row_change change);
 
-/* Under the shared lock: adds the visible rows to the ledger. After a fault it adds none. */
-void heap_page_sum(struct heap_page *page, const struct page_kernel *kernel, const struct scan *scan,
-                   bool forget_hints, struct ledger *ledger);
+/* Under the shared lock: adds the visible rows to the sum. `next`, which may be NULL, is only prefetched. */
+void heap_page_sum(struct heap_page *page, const struct heap_page *next, struct mixed_backend *reader,
+                   bool forget_hints, struct balance_sum *sum);

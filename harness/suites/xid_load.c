@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
+#include "xid/lease.h"
 
 #define FIRST_XID 1000u
 #define LOG_XIDS_A_THREAD (1u << 16)
@@ -15,6 +16,7 @@ struct xid_client {
     _Alignas(CACHE_ALIGN) struct xact_session *session;
     struct xact_snapshot *snapshot;
     struct rng rng;
+    uint64_t newest_xid; /* as of the end of its last pass */
     uint64_t snapshots;
     uint64_t listed;
 };
@@ -70,6 +72,19 @@ ALWAYS_INLINE uint64_t write_in_savepoints(struct xact_session *session, unsigne
     return xid != 0 ? xid : REFUSED;
 }
 
+/*
+ * A snapshot that lists XIDs has already read the state of every other writer. One that does not has put that
+ * off until its lookups, so it is charged one for each thread, among the XIDs that leases now hand out.
+ */
+NEVER_INLINE static void look_up_recent_xids(const struct xid_load *load, struct xid_client *client)
+{
+    const uint64_t newest = max_u64(client->newest_xid, client->snapshot->xmin);
+    const uint32_t recent = (uint32_t)min_u64(newest - FIRST_XID + 1, load->threads * LEASE_XIDS_MAX);
+
+    for (unsigned i = 0; i < load->threads; i++)
+        xact_counts_running(load->manager, client->snapshot, newest - rng_below(&client->rng, recent));
+}
+
 /* A server copies the snapshot of every query, so the allocator is part of a snapshot's cost. */
 ALWAYS_INLINE uint64_t run_with_snapshot(const struct xid_load *load, struct xid_client *client)
 {
@@ -81,6 +96,8 @@ ALWAYS_INLINE uint64_t run_with_snapshot(const struct xid_load *load, struct xid
 
     if (copy != NULL)
         xact_snapshot_copy(copy, client->snapshot);
+    if (!load->manager->design.lists_xids)
+        look_up_recent_xids(load, client);
     client->snapshots++;
     client->listed += xact_snapshot_listed(client->snapshot);
     if (load->read_only_share == 0 || !rng_chance(&client->rng, load->read_only_share))
@@ -118,6 +135,7 @@ ALWAYS_INLINE unsigned run_transactions(struct xid_load *load, struct xid_client
         }
         newest = max_u64(newest, xid);
     }
+    client->newest_xid = max_u64(client->newest_xid, newest);
     uint64_t due = load_relaxed(&load->vacuum_due);
 
     if (newest >= due &&

@@ -5,11 +5,14 @@
 
 #include "histories.h"
 #include "measure/contention.h"
-#include "suites/mixed_bank.h"
+#include "suites/mixed_accounts.h"
 #include "suites/suite.h"
+#include "suites/xid_load.h"
 #include "unit.h"
 
 #define SAMPLE_NS 200000u
+#define SAMPLE_TRIES 20u
+#define WATCHED_TRANSFERS 20u
 #define TRANSFERS 4000u /* a third more than the table has room for */
 
 static void run_on_threads(struct thread_pool *pool, thread_job_fn *job, void *context)
@@ -39,6 +42,29 @@ static void expect_sample(const struct sample *sample, unsigned threads)
     assert_true(metric(sample, "overlap") >= 0 && metric(sample, "overlap") <= 1);
 }
 
+static void expect_both_rates(const struct sample *sample, const char *name)
+{
+    const bool has_writers = strstr(name, "hint-race") == NULL;
+    const bool times_scans = !has_writers || strcmp(name, "stack-scans") == 0;
+
+    assert_true(metric(sample, times_scans ? "scans_per_second" : "transfers_per_second") ==
+                sample->items_per_second);
+    assert_non_null(sample_metric(sample, "scans_per_second"));
+    assert_int_equal(sample_metric(sample, "transfers_per_second") != NULL, has_writers);
+}
+
+/* A thread that loses its CPU may time just one operation. If that rolls back, there are no percentiles. */
+static bool take_sample(const struct suite *suite, void *input, size_t kernel, struct sample *sample,
+                        struct error *err)
+{
+    for (unsigned tries = 0; tries < SAMPLE_TRIES && sample_metric(sample, "p50_ns") == NULL; tries++) {
+        *sample = (struct sample){0};
+        if (!suite->sample(input, kernel, SAMPLE_NS, sample, err))
+            return false;
+    }
+    return true;
+}
+
 static void visit_case(void *context, const struct bench_case *bench)
 {
     struct suite_visit *visit = context;
@@ -55,12 +81,15 @@ static void visit_case(void *context, const struct bench_case *bench)
         const struct kernel_id id = visit->suite->kernel(kernel);
         struct sample sample = {0};
 
-        if (id.role != ROLE_CHOICE && id.role != ROLE_MODEL)
+        if (!kernel_is_chosen(&(struct kernel_choice){.only = (const char *const[]){"lease-csn", NULL}},
+                              visit->suite, kernel))
             continue;
         if (visit->suite->check(input, kernel, &err) != CHECK_AGREES ||
-            !visit->suite->sample(input, kernel, SAMPLE_NS, &sample, &err))
+            !take_sample(visit->suite, input, kernel, &sample, &err))
             fail_msg("%s/%s: %s", bench->info.name, id.name, err.message);
         expect_sample(&sample, visit->pool.size);
+        if (visit->suite == &mixed_suite)
+            expect_both_rates(&sample, bench->info.name);
         visit->rows++;
     }
     visit->suite->close(input);
@@ -109,68 +138,142 @@ UNIT_TEST(only_successes_are_counted)
     assert_false(contention_time(&pool, &job, SAMPLE_NS / 100, &sample, NULL, &err));
 }
 
-static struct bank *audited_bank;
-static bool auditor_is_misled;
+/* The three ways in which `mixed` decides visibility. */
+static const struct stack {
+    const char *manager;
+    enum visibility_code code;
+} stacks[] = {{"pg-model", VISIBILITY_PG_MODEL}, {"auto", VISIBILITY_AUTO}, {"lease-csn", VISIBILITY_AUTO}};
 
-/* Has the auditor scan before each of the teller's statements, so in the middle of its transfers. */
-static void snapshot_with_audit(struct xact_session *session, struct xact_snapshot *snapshot)
+/* A design that passes its calls on to a real one, and watches them. */
+static struct {
+    const struct xact_design *real;
+    struct accounts *accounts;
+    bool misleads_reader;
+    unsigned lookups;
+    unsigned locked_reads;
+} watched;
+
+/* Has the reader scan before each of the writer's statements, so in the middle of its transfers. */
+static void snapshot_after_scan(struct xact_session *session, struct xact_snapshot *snapshot)
 {
     if (session->index == 0)
-        bank_audit(audited_bank, 1);
-    xact_design_named("pg-model")->take_snapshot(session, snapshot);
-    /* What a bare fetch-add can cause: a running XID that the snapshot has passed over. */
-    if (session->index == 1 && auditor_is_misled)
-        xact_snapshot_set_bounds(snapshot, snapshot->xmax + 1, snapshot->xmax + 1);
+        accounts_scan(watched.accounts, 1);
+    watched.real->take_snapshot(session, snapshot);
+    /* What a bare fetch-add can cause: a running XID that the snapshot takes to have ended. */
+    if (session->index == 1 && watched.misleads_reader)
+        xact_snapshot_set_bounds(snapshot, snapshot->xmin + 100, snapshot->xmin + 100);
 }
 
-static bool bank_balances(bool misled, struct error *err)
+static bool count_lookup(const struct xact_manager *manager, const struct xact_snapshot *snapshot,
+                         uint64_t xid)
 {
-    struct xact_design design = *xact_design_named("pg-model");
+    watched.lookups++;
+    return watched.real->counts_running(manager, snapshot, xid);
+}
 
-    design.take_snapshot = snapshot_with_audit;
-    auditor_is_misled = misled;
-    audited_bank = bank_open(
-        &(struct bank_rules){.design = &design, .kernel = page_kernel_named("auto"), .connections = 2}, err);
-    assert_non_null(audited_bank);
-    for (unsigned i = 0; i < 20; i++)
-        bank_transfer(audited_bank, 0);
-    return bank_close(audited_bank, err);
+static enum xact_status count_locked_read(struct xact_manager *manager, uint64_t xid)
+{
+    watched.locked_reads++;
+    return watched.real->read_status(manager, xid);
+}
+
+static struct xact_design watch(const char *manager)
+{
+    struct xact_design design = *xact_design_named(manager);
+
+    watched.real = xact_design_named(manager);
+    watched.lookups = watched.locked_reads = 0;
+    design.counts_running = count_lookup;
+    design.read_status = count_locked_read;
+    return design;
+}
+
+static bool totals_are_right(struct stack stack, bool misled, struct error *err)
+{
+    struct xact_design design = watch(stack.manager);
+
+    design.take_snapshot = snapshot_after_scan;
+    watched.misleads_reader = misled;
+    watched.accounts = accounts_open(
+        &(struct accounts_options){.design = &design, .code = stack.code, .connections = 2}, err);
+    assert_non_null(watched.accounts);
+    for (unsigned i = 0; i < WATCHED_TRANSFERS; i++)
+        accounts_transfer(watched.accounts, 0);
+    return accounts_close(watched.accounts, err);
 }
 
 UNIT_TEST(a_wrong_snapshot_shows_in_the_total)
 {
-    struct error err;
+    for (size_t i = 0; i < COUNT_OF(stacks); i++) {
+        struct error err;
 
-    assert_true(bank_balances(false, &err));
-    assert_false(bank_balances(true, &err));
-    assert_non_null(strstr(err.message, "a scan found a total of"));
+        assert_true(totals_are_right(stacks[i], false, &err));
+        assert_false(totals_are_right(stacks[i], true, &err));
+        assert_non_null(strstr(err.message, "a scan found a total of"));
+    }
 }
 
-static unsigned count_commits(bool old_snapshot, unsigned transfers_an_audit)
+UNIT_TEST(the_model_locks_clog_only_until_rows_are_hinted)
 {
-    const struct bank_rules rules = {.design = xact_design_named("auto"),
-                                     .kernel = page_kernel_named("auto"),
-                                     .connections = 2,
-                                     .old_snapshot = old_snapshot};
     struct error err;
-    struct bank *bank = bank_open(&rules, &err);
+
+    /* A transfer leaves its XID in at most four places. */
+    assert_true(totals_are_right(stacks[0], false, &err));
+    assert_in_range(watched.locked_reads, WATCHED_TRANSFERS, 4 * WATCHED_TRANSFERS);
+    assert_true(totals_are_right((struct stack){"pg-model", VISIBILITY_AUTO}, false, &err));
+    assert_int_equal(watched.locked_reads, 0);
+}
+
+static unsigned lookups_in_xid_suite(const char *manager)
+{
+    const struct xact_design design = watch(manager);
+    struct error err;
+    struct xid_load *load =
+        xid_load_create(&design, &(struct bench_case){.xid.steps = XID_SNAPSHOT}, 3, 1, &err);
+
+    assert_non_null(load);
+    assert_int_equal(xid_load_pass(load, 0, 10), 10);
+    xid_load_free(load);
+    return watched.lookups;
+}
+
+UNIT_TEST(lease_csn_is_charged_for_lookups)
+{
+    struct error err;
+
+    assert_int_equal(lookups_in_xid_suite("lease-csn"), 10 * 3);
+    assert_int_equal(lookups_in_xid_suite("auto"), 0);
+    assert_true(totals_are_right(stacks[2], false, &err));
+    assert_true(watched.lookups > WATCHED_TRANSFERS);
+}
+
+static unsigned count_commits(struct stack stack, bool old_snapshot, unsigned scan_interval)
+{
+    const struct accounts_options options = {.design = xact_design_named(stack.manager),
+                                             .code = stack.code,
+                                             .connections = 2,
+                                             .old_snapshot = old_snapshot};
+    struct error err;
+    struct accounts *accounts = accounts_open(&options, &err);
     unsigned commits = 0;
 
-    assert_non_null(bank);
+    assert_non_null(accounts);
     for (unsigned i = 1; i <= TRANSFERS; i++) {
-        commits += bank_transfer(bank, 0);
-        for (unsigned scan = 0; i % transfers_an_audit == 0 && scan < 4; scan++)
-            bank_audit(bank, 1);
+        commits += accounts_transfer(accounts, 0);
+        for (unsigned scan = 0; i % scan_interval == 0 && scan < 4; scan++)
+            accounts_scan(accounts, 1);
     }
-    assert_true(bank_close(bank, &err));
+    assert_true(accounts_close(accounts, &err));
     return commits;
 }
 
 UNIT_TEST(pruning_makes_room_unless_an_old_snapshot_is_held)
 {
-    assert_true(count_commits(false, TRANSFERS) > TRANSFERS * 9 / 10);
-    assert_true(count_commits(true, TRANSFERS) < TRANSFERS * 8 / 10);
-    assert_true(count_commits(true, 100) > TRANSFERS * 8 / 10);
+    for (size_t i = 0; i < COUNT_OF(stacks); i++) {
+        assert_true(count_commits(stacks[i], false, TRANSFERS) > TRANSFERS * 9 / 10);
+        assert_true(count_commits(stacks[i], true, TRANSFERS) < TRANSFERS * 8 / 10);
+        assert_true(count_commits(stacks[i], true, 100) > TRANSFERS * 8 / 10);
+    }
 }
 
 int main(void)
@@ -180,6 +283,8 @@ int main(void)
         cmocka_unit_test(eight_threads_on_one_cpu_finish),
         cmocka_unit_test(only_successes_are_counted),
         cmocka_unit_test(a_wrong_snapshot_shows_in_the_total),
+        cmocka_unit_test(the_model_locks_clog_only_until_rows_are_hinted),
+        cmocka_unit_test(lease_csn_is_charged_for_lookups),
         cmocka_unit_test(pruning_makes_room_unless_an_old_snapshot_is_held),
     };
 
