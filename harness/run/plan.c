@@ -239,6 +239,8 @@ static void add_case(void *context, const struct bench_case *listed)
 
     if (selector->failed || (request->adapt_case != NULL && !request->adapt_case(&bench)))
         return;
+    if (selector->filter == NULL && bench.rivals_depth > request->depth)
+        bench.kernels.without_roles |= ROLE_BIT(ROLE_RIVAL);
     if (selector->filter != NULL || bench.depth <= request->depth)
         selector->failed = !add_runs(selector, &bench);
 }

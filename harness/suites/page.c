@@ -56,6 +56,7 @@ static void add_real_table(const struct case_list *list, const struct real_table
         bench.input.workload.pages *= REAL_DRAM_FACTOR;
         bench.input.workload.window *= table->window_grows ? REAL_DRAM_FACTOR : 1;
         bench.depth = DEPTH_DEFAULT;
+        bench.rivals_depth = DEPTH_FULL;
         bench.kernels = SWEEP_KERNELS;
         case_describe(&bench, "%s, about 24,000 pages", table->description);
     }
@@ -114,7 +115,7 @@ static void add_wide_rows_out_of_cache(const struct case_list *list, uint32_t ro
 
     case_name(&bench, "width-%u-dram", row_bytes);
     case_describe(&bench, "oltp-hinted with tuples of %u bytes, on 40,000 pages", row_bytes);
-    add_swept(list, bench, true);
+    add_swept(list, bench, false);
 }
 
 static void add_share_sweeps(const struct case_list *list)

@@ -64,8 +64,9 @@ enum xid_steps {
 /* All that is known of a case before anything is built. */
 struct bench_case {
     const struct suite *suite;
-    struct case_info info; /* what a result records of it */
-    enum run_depth depth;  /* the shallowest run that includes it */
+    struct case_info info;       /* what a result records of it */
+    enum run_depth depth;        /* the shallowest run that includes it */
+    enum run_depth rivals_depth; /* the shallowest that times its rivals too */
     struct kernel_choice kernels;
     bool with_server; /* a real server is timed too, as SERVER_KERNEL */
     enum case_threads threads;

@@ -102,6 +102,29 @@ UNIT_TEST(depth_and_filter_choose_cases)
     expect(2, (struct run_request){.filter = "("}, "--filter: '(' is not an extended regular expression");
 }
 
+static size_t kernels_of_page_case(const char *name, struct run_request request)
+{
+    struct plan plan;
+    size_t count = 0;
+
+    assert_true(select_on(1, request, &page_suite, &plan, &(struct error){0}));
+    for (size_t i = 0; i < plan.run_count; i++)
+        if (strcmp(plan.runs[i].bench.info.name, name) == 0)
+            count = plan.runs[i].kernel_count;
+    free(plan.runs);
+    return count;
+}
+
+UNIT_TEST(a_large_table_gets_its_rivals_only_on_request)
+{
+    const size_t usual = kernels_of_page_case("queue-dram", (struct run_request){.depth = DEPTH_DEFAULT});
+    const size_t all = kernels_of_page_case("queue-dram", (struct run_request){.depth = DEPTH_FULL});
+
+    assert_int_equal(kernels_of_page_case("queue-dram", (struct run_request){.depth = DEPTH_QUICK}), 0);
+    assert_in_range(usual, 2, all - 1);
+    assert_int_equal(kernels_of_page_case("queue-dram", (struct run_request){.filter = "queue"}), all);
+}
+
 UNIT_TEST(only_the_user_can_oversubscribe)
 {
     expect(2, (struct run_request){.depth = DEPTH_DEFAULT, .threads = "8, 1"},
@@ -208,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_double_up_to_all_of_the_cpus),
         cmocka_unit_test(depth_and_filter_choose_cases),
+        cmocka_unit_test(a_large_table_gets_its_rivals_only_on_request),
         cmocka_unit_test(only_the_user_can_oversubscribe),
         cmocka_unit_test(what_does_not_fit_is_skipped_with_a_reason),
         cmocka_unit_test(suites_are_named_in_any_letter_case),
