@@ -4,11 +4,6 @@
 
 cluster_root=
 declare -A cluster_pids=()
-# A module built with a sanitizer loads only in a server that has that sanitizer's runtime.
-cluster_environment=()
-if [ -n "${VISBENCH_SERVER_PRELOAD:-}" ]; then
-    cluster_environment=("LD_PRELOAD=$VISBENCH_SERVER_PRELOAD" ASAN_OPTIONS=detect_leaks=0)
-fi
 
 cluster_fail() {
     echo "${0##*/}: $2" >&2
@@ -68,7 +63,7 @@ cluster_start() {
     local data=$cluster_root/$1
     cluster_as_owner mkdir -p "$data.run"
     env --chdir=/ setsid setpriv "${cluster_owner[@]}" --pdeathsig QUIT -- \
-        env "${cluster_environment[@]}" "$cluster_bin/postgres" -D "$data" -k "$data.run" -p 5432 </dev/null >>"$data.log" 2>&1 &
+        "$cluster_bin/postgres" -D "$data" -k "$data.run" -p 5432 </dev/null >>"$data.log" 2>&1 &
     cluster_pids[$1]=$!
     until "$cluster_bin/pg_isready" --quiet --dbname "$(cluster_conninfo "$1")"; do
         kill -0 "${cluster_pids[$1]}" 2>/dev/null ||

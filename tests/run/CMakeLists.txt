@@ -11,4 +11,6 @@ foreach(family snapshot page hint)
   target_link_options(visbench_planted PRIVATE LINKER:--wrap=${family}_kernels,--wrap=${family}_kernel_count)
 endforeach()
 target_link_options(visbench_planted PRIVATE LINKER:--wrap=vis_page_scan)
+# GNU ld 2.40 crashes on debug information about a wrapper whose real symbol is not linked.
+target_compile_options(visbench_planted PRIVATE -g0)
 add_script_test(run-planted planted.sh)

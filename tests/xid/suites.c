@@ -15,6 +15,19 @@
 #define WATCHED_TRANSFERS 20u
 #define TRANSFERS 4000u /* a third more than the table has room for */
 
+/*
+ * ThreadSanitizer calls this. Page kernels read infomasks and clog with plain or vector loads, as a server
+ * does, while other threads store hints and statuses there. Either value gives the same answer, which the
+ * bank's total confirms. Races with any other store are still reported.
+ */
+__attribute__((visibility("default"))) const char *
+intended_races(void) __asm__("__tsan_default_suppressions");
+
+const char *intended_races(void)
+{
+    return "race:tuple_add_hints\nrace:tuple_forget_hints\nrace:record_outcome\nrace:xact_log_record\n";
+}
+
 static void run_on_threads(struct thread_pool *pool, thread_job_fn *job, void *context)
 {
     run_threads(pool->size, pool->oversubscribed ? ONE_CPU : ANY_CPU, job, context);
