@@ -18,7 +18,8 @@ static inline char *put(char *at, const struct ctid_part *part)
     return (char *)memcpy(at, part, sizeof *part) + part->length;
 }
 
-bool ctid_printer_add(struct ctid_printer *printer, uint32_t block, const uint16_t *offsets, size_t count)
+size_t ctid_printer_format(struct ctid_printer *printer, uint32_t block, const uint16_t *offsets,
+                           size_t count)
 {
     char *at = printer->buffer + printer->used;
     struct ctid_part start = {0};
@@ -26,7 +27,12 @@ bool ctid_printer_add(struct ctid_printer *printer, uint32_t block, const uint16
     start.length = (uint8_t)snprintf(start.text, sizeof start.text, "(%u,", block);
     for (size_t i = 0; i < count; i++)
         at = put(put(at, &start), &printer->endings[offsets[i]]);
-    printer->used = (size_t)(at - printer->buffer);
+    return (size_t)(at - printer->buffer) - printer->used;
+}
+
+bool ctid_printer_add(struct ctid_printer *printer, uint32_t block, const uint16_t *offsets, size_t count)
+{
+    printer->used += ctid_printer_format(printer, block, offsets, count);
     return printer->used < CTID_BUFFER_BYTES || ctid_printer_flush(printer);
 }
 

@@ -26,3 +26,8 @@ void ctid_printer_start(struct ctid_printer *printer, FILE *file);
  * fails. */
 bool ctid_printer_add(struct ctid_printer *printer, uint32_t block, const uint16_t *offsets, size_t count);
 bool ctid_printer_flush(struct ctid_printer *printer);
+
+/* Puts the text at the buffer's end without adding it, for a caller that only compares. Returns its length.
+ */
+size_t ctid_printer_format(struct ctid_printer *printer, uint32_t block, const uint16_t *offsets,
+                           size_t count);

@@ -1,9 +1,9 @@
-/* visbench inspect: a capture's census. It is built once, as JSON, and the text is a view of that. */
+/* visbench inspect: builds a capture's diagnosis and census as JSON, and prints that or text made from it. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/inspect_advice.h"
+#include "diagnosis/diagnosis.h"
 #include "mvcc/xid.h"
 #include "report/text.h"
 
@@ -27,15 +27,31 @@ static const struct trait_name {
     {TRAIT_MULTIXACT, "multixact", "  multixact", "xmax names several transactions"},
     {TRAIT_NEEDS_MEMBERS, "needing_members", "  needing members", "a scan reads pg_multixact for it"},
     {TRAIT_RUNNING, "running", "  running", "its inserter or deleter had not ended"},
+    {TRAIT_UNCOMMITTED, "uncommitted", "  uncommitted", "its inserter had not ended"},
     {TRAIT_ABORTED, "aborted", "  aborted", "its inserter rolled back or crashed"},
     {TRAIT_DELETED, "deleted", "  deleted", "its deleter or updater committed"},
     {TRAIT_DEAD, "dead", "  dead", "vacuum can remove it"},
     {TRAIT_HELD_BACK, "held_back", "  held back", "deleted, but vacuum must keep it for an old snapshot"},
 };
 
+static const struct log_name {
+    const char *key;
+    const char *label;
+} log_names[LOG_KINDS] = {
+    [LOG_CLOG] = {"clog", "clog"},
+    [LOG_SUBTRANS] = {"subtrans", "pg_subtrans"},
+    [LOG_MULTI_OFFSETS] = {"multixact_offsets", "multixact offsets"},
+    [LOG_MULTI_MEMBERS] = {"multixact_members", "multixact members"},
+};
+
 static json_t *count_json(uint64_t count)
 {
     return json_integer((json_int_t)count);
+}
+
+static json_t *fact_json(int64_t fact)
+{
+    return fact == FACT_UNKNOWN ? json_null() : json_integer(fact);
 }
 
 static json_t *xid_json(uint32_t xid)
@@ -66,57 +82,117 @@ static json_t *snapshot_json(const struct snapshot *snapshot)
                      "overflowed", snapshot->overflowed, "standby", snapshot->in_recovery);
 }
 
-static json_t *log_json(struct log_use use)
+static json_t *log_json(const struct census *census, enum log_kind log)
 {
-    return json_pack("{so so so}", "pages", count_json(use.pages), "buffers",
-                     count_json(SLRU_DEFAULT_BUFFERS), "reads", count_json(use.reads));
+    uint64_t lookups = 0;
+    uint64_t reads = 0;
+
+    for (enum lookup_purpose purpose = 0; purpose < LOOKUP_PURPOSES; purpose++) {
+        lookups += census->lookups[purpose].page_lookups[log];
+        reads += census->lookups[purpose].file_reads[log];
+    }
+    return json_pack("{so so so so}", "pages", count_json(census->logs[log].pages), "buffers",
+                     count_json(census->logs[log].buffers), "lookups", count_json(lookups), "reads",
+                     count_json(reads));
 }
 
-/* Room is the number of XIDs that may still be assigned; it is negative past a limit. */
-static json_t *age_json(uint32_t oldest, uint32_t next_xid)
+/* The XIDs that may still be assigned before each limit that `oldest` sets; negative past a limit. */
+static json_t *room_json(const struct capture *capture, uint32_t oldest)
 {
-    if (!xid_is_normal(oldest) || !xid_is_normal(next_xid))
-        return json_pack("{so sn sn}", "xid", xid_json(oldest), "age", "room");
-    const json_int_t age = (int32_t)(next_xid - oldest);
+    const int64_t max_age = capture->facts.freeze_max_age;
+    const json_int_t age = (int32_t)(capture->dataset.next_xid - oldest);
 
-    return json_pack("{so sI s{sI sI sI sI}}", "xid", xid_json(oldest), "age", age, "room", "vacuum",
-                     DEFAULT_FREEZE_MAX_AGE - age, "warn",
+    return json_pack("{sI sI sI sI}", "vacuum",
+                     (max_age == FACT_UNKNOWN ? DEFAULT_FREEZE_MAX_AGE : max_age) - age, "warn",
                      xid_before_wraparound(oldest, WARN_MARGIN) - oldest - age, "stop",
                      xid_before_wraparound(oldest, XID_STOP_MARGIN) - oldest - age, "wrap",
                      xid_before_wraparound(oldest, 0) - oldest - age);
 }
 
-static json_t *census_json(const struct capture *capture, const struct census *census)
+/* The server goes by `limiting`, such as relfrozenxid, where that is known. */
+static json_t *age_json(const struct capture *capture, uint32_t xid, uint32_t limiting)
+{
+    const uint32_t next_xid = capture->dataset.next_xid;
+
+    if (!xid_is_normal(xid) || !xid_is_normal(next_xid))
+        return json_pack("{so sn sn}", "xid", xid_json(xid), "age", "room");
+    return json_pack("{so si so}", "xid", xid_json(xid), "age", (int32_t)(next_xid - xid), "room",
+                     room_json(capture, xid_is_normal(limiting) ? limiting : xid));
+}
+
+static json_t *relminmxid_json(const struct capture *capture)
+{
+    const struct capture_facts *facts = &capture->facts;
+    const uint32_t next_multi = capture->dataset.logs.multis.next_id;
+
+    if (facts->relminmxid == FACT_UNKNOWN || facts->multixact_freeze_max_age == FACT_UNKNOWN ||
+        next_multi == 0)
+        return json_pack("{so sn sn}", "id", fact_json(facts->relminmxid), "age", "room");
+    const json_int_t age = (int32_t)(next_multi - (uint32_t)facts->relminmxid);
+
+    return json_pack("{so sI s{sI}}", "id", fact_json(facts->relminmxid), "age", age, "room", "vacuum",
+                     facts->multixact_freeze_max_age - age);
+}
+
+static json_t *estimate_json(const struct scan_estimate *estimate)
+{
+    const struct work later = scan_work(estimate, false);
+    const struct work next = scan_work(estimate, true);
+    json_t *steps = json_object();
+
+    for (enum step step = 0; step < STEP_COUNT; step++)
+        json_object_set_new(steps, step_times[step].name,
+                            json_pack("{sf sf sf}", "ns", step_times[step].ns, "scan", later.steps[step],
+                                      "next_scan", next.steps[step]));
+    return json_pack("{sf sf sf so}", "scan_ms", work_ms(&later), "next_scan_ms", work_ms(&next),
+                     "visible_rows_ms", work_ms(&estimate->visible_rows), "steps", steps);
+}
+
+static json_t *diagnosis_json(const struct diagnosis *diagnosis)
+{
+    json_t *causes = json_array();
+    json_t *notes = json_array();
+
+    for (const struct cause *cause = diagnosis->causes; cause < diagnosis->causes + diagnosis->cause_count;
+         cause++)
+        json_array_append_new(causes, json_pack("{ss sf sb ss}", "name", cause->name, "ms", cause->ms,
+                                                "lasting", cause->lasting, "text", cause->text));
+    for (size_t i = 0; i < diagnosis->note_count; i++)
+        json_array_append_new(notes, json_string(diagnosis->notes[i]));
+    return allocated(json_pack("{ss so so so}", "conclusion", diagnosis->conclusion, "causes", causes,
+                               "notes", notes, "estimate", estimate_json(&diagnosis->estimate)));
+}
+
+static json_t *inspection_json(struct pool *pool, const struct capture *capture, const struct census *census)
 {
     const struct dataset *dataset = &capture->dataset;
-    struct pool pool = {0};
-    const struct advice advice = inspect_advise(&pool, dataset, census);
-    json_t *causes = json_array();
-    json_t *root = allocated(json_pack("{si}", "postgres", (int)capture->server_major));
+    const struct capture_facts *facts = &capture->facts;
+    const uint32_t relfrozenxid =
+        facts->relfrozenxid == FACT_UNKNOWN ? XID_INVALID : (uint32_t)facts->relfrozenxid;
+    const struct diagnosis diagnosis = diagnose(pool, capture, census);
+    json_t *root = diagnosis_json(&diagnosis);
 
-    for (size_t i = 0; i < advice.count; i++)
-        json_array_append_new(
-            causes, json_pack("{ss ss}", "name", advice.causes[i].name, "text", advice.causes[i].text));
+    json_object_set_new(root, "postgres", count_json(capture->server_major));
     json_object_set_new(root, "pages",
-                        json_pack("{so so so so}", "total", count_json(dataset->page_count), "first_block",
-                                  count_json(dataset->first_block), "all_visible",
+                        json_pack("{so so so so so so}", "total", count_json(dataset->page_count),
+                                  "first_block", count_json(dataset->first_block), "all_visible",
                                   count_json(census->all_visible_pages), "empty",
-                                  count_json(census->empty_pages)));
+                                  count_json(census->empty_pages), "in_table", fact_json(facts->table_blocks),
+                                  "in_toast", fact_json(facts->toast_blocks)));
     json_object_set_new(root, "line_pointers",
                         json_pack("{so so so}", "unused", count_json(census->lines[LP_UNUSED]), "redirect",
                                   count_json(census->lines[LP_REDIRECT]), "dead",
                                   count_json(census->lines[LP_DEAD])));
     json_object_set_new(root, "tuples", tuples_json(dataset, census));
     json_object_set_new(root, "snapshot", snapshot_json(&dataset->snapshot));
-    json_object_set_new(root, "clog", log_json(census->clog));
-    json_object_set_new(root, "subtrans", log_json(census->subtrans));
+    for (enum log_kind log = 0; log < LOG_KINDS; log++)
+        json_object_set_new(root, log_names[log].key, log_json(census, log));
     json_object_set_new(root, "next_xid", xid_json(dataset->next_xid));
     json_object_set_new(root, "horizon", xid_json(dataset->horizon));
-    json_object_set_new(root, "oldest_unfrozen", age_json(census->oldest_unfrozen, dataset->next_xid));
-    json_object_set_new(root, "cluster_oldest_unfrozen", age_json(dataset->oldest_xid, dataset->next_xid));
-    json_object_set_new(root, "causes", causes);
-    json_object_set_new(root, "conclusion", json_string(advice.conclusion));
-    pool_free(&pool);
+    json_object_set_new(root, "oldest_unfrozen", age_json(capture, census->oldest_unfrozen, relfrozenxid));
+    json_object_set_new(root, "relfrozenxid", age_json(capture, relfrozenxid, XID_INVALID));
+    json_object_set_new(root, "relminmxid", relminmxid_json(capture));
+    json_object_set_new(root, "cluster_oldest_unfrozen", age_json(capture, dataset->oldest_xid, XID_INVALID));
     return root;
 }
 
@@ -125,9 +201,19 @@ static json_int_t integer_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-static struct brief grouped(json_int_t value)
+static const char *count_at(struct pool *pool, const json_t *object, const char *key)
 {
-    return value > 0 && value < 100 ? format_count((double)value) : format_number((double)value);
+    return count_text(pool, (double)llabs(integer_at(object, key)));
+}
+
+static const char *ms_at(struct pool *pool, const json_t *object, const char *key)
+{
+    return ms_text(pool, json_number_value(json_object_get(object, key)));
+}
+
+static const char *string_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
 }
 
 static struct brief share(json_int_t part, json_int_t total)
@@ -138,120 +224,145 @@ static struct brief share(json_int_t part, json_int_t total)
                                           : format_percent((double)part / (double)total);
 }
 
-static void print_count(const char *label, const json_t *count, json_int_t total, const char *meaning)
+static void print_diagnosis(struct pool *pool, const json_t *root)
 {
-    const json_int_t value = json_integer_value(count);
+    const json_t *estimate = json_object_get(root, "estimate");
+    const json_t *causes = json_object_get(root, "causes");
+    const json_t *item;
+    size_t i;
 
-    if (json_is_null(count))
-        printf("%-18s %14s %5s  %s\n", label, "unknown", "", "needs the horizon, from capture.ini");
-    else
-        printf("%-18s %14s %5s  %s\n", label, grouped(value).text, share(value, total).text, meaning);
+    puts(string_at(root, "conclusion"));
+    if (json_array_size(causes) > 0)
+        printf("\nEstimated ms a scan, in one backend:\n%10s  in all\n%10s  for the visible rows\n",
+               ms_at(pool, estimate, "scan_ms"), ms_at(pool, estimate, "visible_rows_ms"));
+    json_array_foreach(causes, i, item)
+        printf("%10s  %s%s%s%s\n", ms_at(pool, item, "ms"), string_at(item, "name"),
+               json_is_true(json_object_get(item, "lasting")) ? "" : ", added to one scan only",
+               i > 0 ? ": " : "", i > 0 ? string_at(item, "text") : "");
+    json_array_foreach(json_object_get(root, "notes"), i, item)
+        printf("%s%s\n", i == 0 ? "\n" : "", json_string_value(item));
 }
 
-static void print_counts(const json_t *root)
+static void print_count(struct pool *pool, const char *label, const json_t *object, const char *key,
+                        const char *meaning)
+{
+    const json_int_t total = same_text(key, "total") ? 0 : integer_at(object, "total");
+
+    if (json_is_null(json_object_get(object, key)))
+        printf("%-18s %14s %5s  %s\n", label, "unknown", "", "needs the horizon, from capture.ini");
+    else
+        printf("%-18s %14s %5s  %s\n", label, count_at(pool, object, key),
+               share(integer_at(object, key), total).text, meaning);
+}
+
+static void print_counts(struct pool *pool, const json_t *root)
 {
     const json_t *pages = json_object_get(root, "pages");
     const json_t *lines = json_object_get(root, "line_pointers");
-    const json_t *tuples = json_object_get(root, "tuples");
-    const json_int_t page_count = integer_at(pages, "total");
 
-    printf("PostgreSQL %lld, %s from block %lld\n\n", integer_at(root, "postgres"),
-           format_bytes((double)page_count * PAGE_BYTES).text, integer_at(pages, "first_block"));
-    print_count("pages", json_object_get(pages, "total"), 0, "of 8 KiB");
-    print_count("  all-visible", json_object_get(pages, "all_visible"), page_count,
+    printf("\nPostgreSQL %lld, %s from block %lld\n", integer_at(root, "postgres"),
+           format_bytes((double)integer_at(pages, "total") * PAGE_BYTES).text,
+           integer_at(pages, "first_block"));
+    print_count(pool, "pages", pages, "total", "of 8 KiB");
+    print_count(pool, "  all-visible", pages, "all_visible",
                 "a scan tests none of its tuples, except on a standby");
-    print_count("  empty", json_object_get(pages, "empty"), page_count, "it holds no tuple");
+    print_count(pool, "  empty", pages, "empty", "it holds no tuple");
     for (const struct trait_name *name = trait_names; name < trait_names + COUNT_OF(trait_names); name++)
-        print_count(name->label, json_object_get(tuples, name->key),
-                    name->trait == TRAIT_ANY ? 0 : integer_at(tuples, "total"), name->meaning);
-    printf("\n%-18s %s unused, %s redirect, %s dead\n", "other lines",
-           grouped(integer_at(lines, "unused")).text, grouped(integer_at(lines, "redirect")).text,
-           grouped(integer_at(lines, "dead")).text);
+        print_count(pool, name->label, json_object_get(root, "tuples"), name->key, name->meaning);
+    printf("\n%-18s %s unused, %s redirect, %s dead\n", "other lines", count_at(pool, lines, "unused"),
+           count_at(pool, lines, "redirect"), count_at(pool, lines, "dead"));
 }
 
-static void print_snapshot(const json_t *snapshot)
+static void print_snapshot(struct pool *pool, const json_t *snapshot)
 {
     printf("%-18s xmin %lld, xmax %lld, window %s\n", "snapshot", integer_at(snapshot, "xmin"),
-           integer_at(snapshot, "xmax"), grouped(integer_at(snapshot, "window")).text);
-    printf("%-18s %s in xip, %s in subxip, %s%s\n", "", grouped(integer_at(snapshot, "xip")).text,
-           grouped(integer_at(snapshot, "subxip")).text,
+           integer_at(snapshot, "xmax"), count_at(pool, snapshot, "window"));
+    printf("%-18s %s in xip, %s in subxip, %s%s\n", "", count_at(pool, snapshot, "xip"),
+           count_at(pool, snapshot, "subxip"),
            json_is_true(json_object_get(snapshot, "overflowed")) ? "overflowed" : "not overflowed",
            json_is_true(json_object_get(snapshot, "standby")) ? ", taken on a standby" : "");
 }
 
-static void print_log(const char *label, const json_t *use)
+static void print_log(struct pool *pool, const char *label, const json_t *use)
 {
-    printf("%-18s %s touched, against %lld default buffers", label, grouped(integer_at(use, "pages")).text,
-           integer_at(use, "buffers"));
-    if (integer_at(use, "reads") > integer_at(use, "pages"))
-        printf(": about %s reads from the file", grouped(integer_at(use, "reads")).text);
-    putchar('\n');
+    if (integer_at(use, "lookups") > 0)
+        printf("%-18s %s lookups on %s page%s; with %s buffers, %s file reads\n", label,
+               count_at(pool, use, "lookups"), count_at(pool, use, "pages"), plural(integer_at(use, "pages")),
+               count_at(pool, use, "buffers"), count_at(pool, use, "reads"));
 }
 
-static void print_room(const json_t *room, const char *key, const char *limit)
+/* Prints nothing if the ID is unknown. */
+static void print_age(struct pool *pool, const char *label, const json_t *oldest, const char *id_key)
 {
-    const json_int_t left = integer_at(room, key);
-
-    printf("%-18s %14s XIDs %s %s\n", "", grouped(llabs(left)).text, left < 0 ? "PAST" : "before", limit);
+    if (json_is_null(json_object_get(oldest, id_key)))
+        return;
+    printf("%-18s %lld", label, integer_at(oldest, id_key));
+    if (json_is_null(json_object_get(oldest, "age")))
+        puts("; its age needs capture.ini");
+    else
+        printf(", age %s%s\n", integer_at(oldest, "age") < 0 ? "-" : "", count_at(pool, oldest, "age"));
 }
 
-static void print_age(const char *label, const json_t *oldest)
+static void print_room(struct pool *pool, const json_t *oldest, const char *key, const char *ids,
+                       const char *limit)
 {
     const json_t *room = json_object_get(oldest, "room");
-    const json_int_t age = integer_at(oldest, "age");
 
-    if (json_is_null(json_object_get(oldest, "xid"))) {
-        printf("%-18s none\n", label);
-    } else if (json_is_null(room)) {
-        printf("%-18s XID %lld; its age needs next_xid, from capture.ini\n", label,
-               integer_at(oldest, "xid"));
-    } else {
-        printf("%-18s XID %lld, age %s%s\n", label, integer_at(oldest, "xid"), age < 0 ? "-" : "",
-               grouped(llabs(age)).text);
-        print_room(room, "vacuum", "forced vacuum, at default settings");
-        print_room(room, "warn", "wraparound warnings");
-        print_room(room, "stop", "the point where writes are refused");
-    }
+    if (!json_is_null(room))
+        printf("%-18s %s %s %s %s\n", "", count_at(pool, room, key), ids,
+               integer_at(room, key) < 0 ? "PAST" : "before", limit);
 }
 
-static void print_census(const json_t *root)
+/* Forced vacuum goes by the table's relfrozenxid, and the later limits by the whole cluster's oldest XID. */
+static void print_ages(struct pool *pool, const json_t *root)
 {
+    const json_t *table = json_object_get(root, "relfrozenxid");
+    const json_t *multixacts = json_object_get(root, "relminmxid");
     const json_t *cluster = json_object_get(root, "cluster_oldest_unfrozen");
-    const json_t *causes = json_object_get(root, "causes");
 
-    print_counts(root);
-    print_snapshot(json_object_get(root, "snapshot"));
-    print_log("clog pages", json_object_get(root, "clog"));
-    print_log("pg_subtrans pages", json_object_get(root, "subtrans"));
-    print_age("oldest unfrozen", json_object_get(root, "oldest_unfrozen"));
-    if (!json_is_null(json_object_get(cluster, "xid")))
-        print_age("  in the cluster", cluster);
-    putchar('\n');
-    for (size_t i = 1; i < json_array_size(causes); i++)
-        printf("A lesser cause: %s.\n",
-               json_string_value(json_object_get(json_array_get(causes, i), "text")));
-    puts(json_string_value(json_object_get(root, "conclusion")));
+    print_age(pool, "oldest XID here", json_object_get(root, "oldest_unfrozen"), "xid");
+    print_age(pool, "relfrozenxid", table, "xid");
+    print_room(pool, table, "vacuum", "XIDs", "a forced vacuum of this table");
+    print_age(pool, "relminmxid", multixacts, "id");
+    print_room(pool, multixacts, "vacuum", "multixacts", "a forced vacuum of this table");
+    print_age(pool, "oldest in cluster", cluster, "xid");
+    if (json_is_null(json_object_get(table, "room")))
+        print_room(pool, cluster, "vacuum", "XIDs", "a forced vacuum of some table, at default settings");
+    print_room(pool, cluster, "warn", "XIDs", "wraparound warnings");
+    print_room(pool, cluster, "stop", "XIDs", "the point where writes are refused");
+}
+
+static void print_text(struct pool *pool, const json_t *root)
+{
+    print_diagnosis(pool, root);
+    print_counts(pool, root);
+    print_snapshot(pool, json_object_get(root, "snapshot"));
+    for (enum log_kind log = 0; log < LOG_KINDS; log++)
+        print_log(pool, log_names[log].label, json_object_get(root, log_names[log].key));
+    print_ages(pool, root);
 }
 
 static bool inspect(const char *directory, bool as_json, struct error *err)
 {
     struct capture capture;
     struct census census;
+    struct pool pool = {0};
 
     if (!capture_open(&capture, directory, err))
         return false;
-    json_t *root = census_take(&census, &capture, err) ? census_json(&capture, &census) : NULL;
+    json_t *root = census_take(&census, &capture, err) ? inspection_json(&pool, &capture, &census) : NULL;
 
     capture_close(&capture);
     if (root == NULL)
         return false;
     if (as_json) {
-        json_dumpf(root, stdout, JSON_INDENT(2));
+        json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
         putchar('\n');
     } else {
-        print_census(root);
+        print_text(&pool, root);
     }
     json_decref(root);
+    pool_free(&pool);
     return true;
 }
 
@@ -259,7 +370,7 @@ bool command_inspect(int argc, const char **argv, struct error *err)
 {
     int as_json = 0;
     const struct poptOption options[] = {
-        {"json", 0, POPT_ARG_NONE, &as_json, 0, "print the census as JSON", NULL}, POPT_TABLEEND};
+        {"json", 0, POPT_ARG_NONE, &as_json, 0, "print the same as JSON", NULL}, POPT_TABLEEND};
     struct arguments arguments;
     const bool done = arguments_parse(&arguments, argc, argv, options, "[OPTION...] CAPTURE", 1, 1, err) &&
                       inspect(arguments.values[0], as_json, err);

@@ -16,7 +16,7 @@ static const struct command {
     {"run", command_run, "check the kernels, time them and save the result"},
     {"list", command_list, "show the suites, cases, kernels and presets"},
     {"visible", command_visible, "print the visible rows of a capture, or why one is or is not"},
-    {"inspect", command_inspect, "take a census of a capture and say what makes it slow to scan"},
+    {"inspect", command_inspect, "say what makes a captured table slow to scan, and what to do"},
     {"capture", command_capture, "copy a table's visibility data, without its contents, from a server"},
     {"compare", command_compare, "compare result files"},
     {"plot", command_plot, "draw figures and a report from result files"},

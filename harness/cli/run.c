@@ -2,11 +2,10 @@
 
 #include "cli/commands.h"
 #include "common/number.h"
+#include "mvcc/slru.h"
 #include "run/run.h"
 
 #define SEED_MAX ((UINT64_C(1) << 53) - 1) /* what every JSON reader holds exactly */
-#define SLRU_BANK 16
-#define SLRU_BUFFERS_MAX 131072 /* a server's limit */
 #define REPETITIONS_MAX 100
 
 /* The command line as typed. */
@@ -71,13 +70,13 @@ static bool make_plan(struct plan *plan, const struct run_options *typed, struct
     if (typed->quick && typed->full)
         return error_set(err, ERROR_INPUT, "choose one of --quick and --full");
     if (!read_number("--seed", typed->seed, 0, SEED_MAX, &seed, err) ||
-        !read_number("--slru-buffers", typed->slru_buffers, SLRU_BANK, SLRU_BUFFERS_MAX, &slru_buffers,
-                     err) ||
+        !read_number("--slru-buffers", typed->slru_buffers, SLRU_BANK_BUFFERS, SLRU_BUFFERS_MAX,
+                     &slru_buffers, err) ||
         !read_number("--repetitions", typed->repetitions, 1, REPETITIONS_MAX, &repetitions, err))
         return false;
-    if (slru_buffers % SLRU_BANK != 0)
+    if (slru_buffers % SLRU_BANK_BUFFERS != 0)
         return error_set(err, ERROR_INPUT, "--slru-buffers must be a multiple of %d, as in a server",
-                         SLRU_BANK);
+                         SLRU_BANK_BUFFERS);
     const struct run_request request = {
         .suites = typed->arguments.values,
         .suite_count = typed->arguments.count,

@@ -60,7 +60,7 @@ static void say_outcome(const struct reader *reader, uint32_t xid, enum outcome 
 static void say_inserter(const struct reader *reader, const uint8_t *tuple, enum outcome outcome)
 {
     printf("Its inserter, xmin %u, ", tuple_xmin(tuple));
-    if (outcome == OUTCOME_FROZEN)
+    if (outcome == OUTCOME_FROZEN || (outcome == OUTCOME_COMMITTED && tuple_xmin(tuple) == XID_FROZEN))
         puts("is frozen, so it counts as committed for every snapshot.");
     else if (outcome == OUTCOME_MOVED_AWAY || outcome == OUTCOME_MOVED_HERE)
         printf("does not matter: a VACUUM FULL from before 9.0, XID %u, left the live copy %s.\n",

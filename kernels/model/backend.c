@@ -8,8 +8,6 @@
 #include "model/slru_pool.h"
 #include "simd/baseline.h"
 
-#define BANK_SLOTS 16u
-#define POSTGRES_15_BUFFERS_MAX 128u
 #define CLOG_XIDS_PER_WORD 16u
 
 struct model_cluster {
@@ -39,8 +37,8 @@ static bool open_pool(struct slru_pool *pool, enum model_release release, unsign
 {
     const bool banked = release == MODEL_POSTGRES_18;
 
-    spec.bank_count = banked ? (buffers + BANK_SLOTS - 1) / BANK_SLOTS : 1;
-    spec.bank_slots = banked ? BANK_SLOTS : (unsigned)min_u64(buffers, POSTGRES_15_BUFFERS_MAX);
+    spec.bank_count = banked ? (buffers + SLRU_BANK_BUFFERS - 1) / SLRU_BANK_BUFFERS : 1;
+    spec.bank_slots = banked ? SLRU_BANK_BUFFERS : (unsigned)min_u64(buffers, SLRU_UNBANKED_BUFFERS_MAX);
     return slru_pool_open(pool, spec);
 }
 

@@ -7,8 +7,13 @@
 #define SLRU_PAGE_BYTES 8192u
 #define SLRU_PAGES_PER_SEGMENT 32u
 #define SLRU_SEGMENT_BYTES (SLRU_PAGE_BYTES * SLRU_PAGES_PER_SEGMENT)
-#define SLRU_DEFAULT_BUFFERS                                                                                 \
-    32u /* a server's, for clog and pg_subtrans, at the stock 128 MB of shared_buffers */
+
+/* A server's buffers for one log. From release 17 on they are in banks, and their number is a setting. */
+#define SLRU_DEFAULT_BUFFERS 32u /* for clog and pg_subtrans, at the stock 128 MB of shared_buffers */
+#define SLRU_FIRST_BANKED_RELEASE 17
+#define SLRU_BANK_BUFFERS 16u
+#define SLRU_BUFFERS_MAX 131072
+#define SLRU_UNBANKED_BUFFERS_MAX 128u
 
 /* How many pages of each log a server caches. */
 struct slru_buffers {

@@ -11,6 +11,7 @@ copy="$scratch/a copy"
 
 # A refusal names the kernels that this CPU can run.
 expect_refusal 'use one of reference, ' "$VISBENCH" visible "$chain" --kernel none
+# shellcheck disable=SC2034 # for the caller
 read -ra kernels < <(sed 's/.*use one of //; s/,//g' "$scratch/err")
 
 # fresh CAPTURE makes $copy a writable copy. It lacks the server's answer, which an edit would contradict.

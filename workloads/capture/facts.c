@@ -7,15 +7,15 @@
 #include "common/words.h"
 #include "workloads/settings.h"
 
-#define BUFFERS_MAX 131072u /* PostgreSQL's limit for an SLRU cache */
 #define FIELD(name) offsetof(struct capture_facts, name)
 
 /* A count is stored as an int64_t, and a flag as an enum fact_flag. */
 static const struct setting keys[] = {
-    {"transaction_buffers", SETTING_COUNT, 1, BUFFERS_MAX, FIELD(buffers[LOG_CLOG])},
-    {"subtransaction_buffers", SETTING_COUNT, 1, BUFFERS_MAX, FIELD(buffers[LOG_SUBTRANS])},
-    {"multixact_offset_buffers", SETTING_COUNT, 1, BUFFERS_MAX, FIELD(buffers[LOG_MULTI_OFFSETS])},
-    {"multixact_member_buffers", SETTING_COUNT, 1, BUFFERS_MAX, FIELD(buffers[LOG_MULTI_MEMBERS])},
+    {"transaction_buffers", SETTING_COUNT, 1, SLRU_BUFFERS_MAX, FIELD(buffers[LOG_CLOG])},
+    {"subtransaction_buffers", SETTING_COUNT, 1, SLRU_BUFFERS_MAX, FIELD(buffers[LOG_SUBTRANS])},
+    {"multixact_offset_buffers", SETTING_COUNT, 1, SLRU_BUFFERS_MAX, FIELD(buffers[LOG_MULTI_OFFSETS])},
+    {"multixact_member_buffers", SETTING_COUNT, 1, SLRU_BUFFERS_MAX, FIELD(buffers[LOG_MULTI_MEMBERS])},
+    {"shared_buffers", SETTING_COUNT, 1, INT32_MAX, FIELD(shared_buffers)},
     {"data_checksums", SETTING_FLAG, 0, 0, FIELD(data_checksums)},
     {"wal_log_hints", SETTING_FLAG, 0, 0, FIELD(wal_log_hints)},
     {"table_blocks", SETTING_COUNT, 0, UINT32_MAX, FIELD(table_blocks)},

@@ -41,6 +41,7 @@ struct running_transaction {
 
 struct capture_facts {
     int64_t buffers[LOG_KINDS]; /* the pages in each log's SLRU cache */
+    int64_t shared_buffers;     /* in pages */
     enum fact_flag data_checksums;
     enum fact_flag wal_log_hints;
 

@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "common/number.h"
 #include "mvcc/visibility.h"
+#include "workloads/ctid_printer.h"
 
 #define EXPECTED_FILE "expected.ctid"
 #define BUFFER_BYTES (1u << 16)
@@ -30,6 +31,7 @@ struct verifier {
     size_t line_number;
     uint64_t previous;
     char buffer[BUFFER_BYTES + 1];
+    struct ctid_printer printer;
 };
 
 /* Leaves LOOKAHEAD_BYTES, or the rest of the file, at verifier->at, and a NUL after the last of them. */
@@ -128,6 +130,20 @@ static bool expect(struct verifier *verifier, uint64_t found, struct error *err)
                      likely_cause(verifier->capture, block, line, server_sees));
 }
 
+/* Nearly every file is just as capture wrote it, and comparing text is several times faster than parsing. */
+static bool take_same_text(struct verifier *verifier, uint32_t block, const uint16_t *lines, size_t count)
+{
+    const size_t length = ctid_printer_format(&verifier->printer, block, lines, count);
+
+    if (length > (size_t)(verifier->end - verifier->at) ||
+        memcmp(verifier->at, verifier->printer.buffer, length) != 0)
+        return false;
+    verifier->at += length;
+    verifier->line_number += count;
+    verifier->previous = (uint64_t)block << LINE_BITS | lines[count - 1];
+    return true;
+}
+
 static bool verify_page(void *context, uint32_t block, uint8_t *page, struct error *err)
 {
     struct verifier *verifier = context;
@@ -137,7 +153,12 @@ static bool verify_page(void *context, uint32_t block, uint8_t *page, struct err
 
     if (count < 0)
         return capture_fault(verifier->capture, block, &fault, err);
-    if (verifier->file < 0)
+    if (verifier->file < 0 || count == 0)
+        return true;
+    skip_spaces(verifier);
+    if (!read_ahead(verifier, err))
+        return error_locate(err, "%s", verifier->path.text);
+    if (take_same_text(verifier, block, lines, (size_t)count))
         return true;
     for (int i = 0; i < count; i++)
         if (!expect(verifier, (uint64_t)block << LINE_BITS | lines[i], err))
@@ -150,6 +171,7 @@ static bool open_expected(struct verifier *verifier, struct error *err)
     verifier->path = path_join(verifier->capture->directory, EXPECTED_FILE);
     verifier->at = verifier->end = verifier->buffer;
     verifier->line_number = 1;
+    ctid_printer_start(&verifier->printer, NULL);
     verifier->file = file_open(verifier->path.text, &verifier->size, err);
     if (verifier->file < 0 || !read_ahead(verifier, err))
         return error_locate(err, "%s", verifier->path.text);

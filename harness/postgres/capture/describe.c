@@ -22,7 +22,8 @@ static bool describe_server(PGconn *server, struct capture_facts *facts, struct 
         " coalesce(pg_size_bytes(current_setting('subtransaction_buffers', true)) / 8192, 32),"
         " coalesce(pg_size_bytes(current_setting('multixact_offset_buffers', true)) / 8192, 8),"
         " coalesce(pg_size_bytes(current_setting('multixact_member_buffers', true)) / 8192, 16),"
-        " current_setting('data_checksums')::bool, current_setting('wal_log_hints')::bool";
+        " current_setting('data_checksums')::bool, current_setting('wal_log_hints')::bool,"
+        " pg_size_bytes(current_setting('shared_buffers')) / 8192";
     PGresult *settings = server_query(server, sql, NULL, err);
 
     if (settings == NULL)
@@ -31,6 +32,7 @@ static bool describe_server(PGconn *server, struct capture_facts *facts, struct 
         facts->buffers[log] = field_number(settings, 0, log);
     facts->data_checksums = field_flag(settings, 0, LOG_KINDS);
     facts->wal_log_hints = field_flag(settings, 0, LOG_KINDS + 1);
+    facts->shared_buffers = field_number(settings, 0, LOG_KINDS + 2);
     PQclear(settings);
     return true;
 }
