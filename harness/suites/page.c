@@ -5,7 +5,7 @@
 
 #define DRAM_PAGES 43244u /* 8,000,000 rows */
 #define WIDE_DRAM_PAGES 40000u
-#define REAL_DRAM_FACTOR 6u /* times a preset's pages, as in versus/real_inputs.sql */
+#define REAL_DRAM_FACTOR 5u /* times a preset's pages, as in versus/real_inputs.sql */
 #define WORKING_SET_MIN (16u << 10)
 #define WORKING_SET_MAX (512u << 20)
 
@@ -58,7 +58,7 @@ static void add_real_table(const struct case_list *list, const struct real_table
         bench.depth = DEPTH_DEFAULT;
         bench.rivals_depth = DEPTH_FULL;
         bench.kernels = SWEEP_KERNELS;
-        case_describe(&bench, "%s, about 24,000 pages", table->description);
+        case_describe(&bench, "%s, about 20,000 pages", table->description);
     }
     input_case_add(list, bench);
 }

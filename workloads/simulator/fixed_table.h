@@ -3,7 +3,6 @@
 
 #include "workloads/simulator/transactions.h"
 
-/* Writes the dataset's pages and takes its snapshot. Marks the lines that this sees in visible, unless NULL.
- */
+/* Writes the dataset's pages and takes its snapshot. Records the visible lines unless visible is NULL. */
 bool fixed_table_write(struct dataset *dataset, const struct sizes *sizes, struct transactions *transactions,
                        bool *visible, struct error *err);

@@ -27,5 +27,5 @@ BEGIN ATOMIC
                  FROM unnest(building) statement, substring(statement, '''running \d+''') gid WHERE gid IS NOT NULL)
         || ARRAY[format('ALTER TABLE %I RENAME TO %I', name, input || '_1'), 'CHECKPOINT'])
     FROM replace(input, '_dram', '') name,
-         real_table_statements(name, CASE input WHEN name THEN 4096 ELSE 24576 END) building;
+         real_table_statements(name, CASE input WHEN name THEN 4096 ELSE 20480 END) building;
 END;
