@@ -58,7 +58,7 @@ static void judge_as_modelled(const struct scan *scan, const uint8_t *page, cons
                               struct page_answer *answer)
 {
     (void)next_page;
-    judge_each_tuple(answer_as_modelled, scan, page, page_line_count(page), answer);
+    judge_each_tuple(answer_as_modelled, scan, page, page_line_count(page), NULL, answer);
 }
 
 static const struct page_kernel page_live_model = {MODEL_ID("pg-model", 18), &scan_plain, judge_as_modelled};

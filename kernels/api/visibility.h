@@ -141,8 +141,8 @@ bool vis_page_check(const void *page, struct vis_error *error);
 
 /* Bits that a server would OR into a tuple's infomask, once the commit that they record is flushed. */
 struct vis_hint {
-    uint16_t bits;
     uint16_t tuple_offset; /* in bytes from the start of the page; the infomask is 20 bytes further on */
+    uint16_t bits;
 };
 
 /* Lines are offset numbers, ascending from 1. A line in neither list has no tuple, or an invisible one. */

@@ -77,41 +77,61 @@ __attribute__((flatten)) uint32_t multi_updater(const struct multixacts *multis,
     return XID_INVALID;
 }
 
-/* The updater of a list that lies within two groups of one page, found with no loop. Otherwise XID_INVALID.
- */
-static inline uint32_t short_list_updater(const struct multixacts *multis, uint32_t multi)
+#define BATCH_MULTIS 64u
+
+/* A multixact's entry and the next one as a single word, or 0 unless both are in one segment. */
+static inline uint64_t entry_pair(const struct slru *offsets, uint32_t multi)
 {
-    const uint8_t *entry = offset_entry(multis, multi);
+    const uint32_t number = multi / (SLRU_SEGMENT_BYTES / 4), within = multi % (SLRU_SEGMENT_BYTES / 4);
 
-    if (entry == NULL || multi < MULTI_FIRST_ID || (multi + 1) % MULTI_OFFSETS_PER_PAGE == 0)
-        return XID_INVALID;
-    const uint32_t first = load_u32(entry), end = load_u32(entry + 4);
-    const uint32_t within = first % MULTI_MEMBERS_PER_PAGE;
-    const uint8_t *page = slru_page(&multis->members, first / MULTI_MEMBERS_PER_PAGE);
-
-    if (page == NULL || first == 0 || end <= first || within >= MULTI_MEMBERS_PER_PAGE - 4)
-        return XID_INVALID;
-    const uint8_t *groups = page + within / 4 * MULTI_GROUP_BYTES;
-    const uint64_t statuses = load_u32(groups) | (uint64_t)load_u32(groups + MULTI_GROUP_BYTES) << 32;
-    /* Every status that only locks is below 4. */
-    const uint64_t updates = (statuses & 0xFCFCFCFCFCFCFCFCu) >> first % 4 * 8;
-
-    if (updates == 0)
-        return XID_INVALID;
-    const uint32_t member = (uint32_t)__builtin_ctzll(updates) / 8;
-    const uint32_t slot = first % 4 + member;
-
-    if (member >= end - first || (uint8_t)(statuses >> slot * 8) > MEMBER_UPDATE)
-        return XID_INVALID;
-    return load_u32(groups + 4 + (slot + slot / 4) * 4);
+    if (UNLIKELY(number >= offsets->segment_count ||
+                 within + 1 >= offsets->segments[number].page_count * MULTI_OFFSETS_PER_PAGE ||
+                 multi < MULTI_FIRST_ID))
+        return 0;
+    return load_u64(offsets->segments[number].data + (size_t)within * 4);
 }
 
+/* The updater of a list that lies within two groups on one page, found with no loop. Otherwise XID_INVALID.
+ */
+static inline uint32_t short_list_updater(const struct slru *members, uint32_t first, uint32_t end)
+{
+    const uint8_t *page = slru_page(members, first / MULTI_MEMBERS_PER_PAGE);
+    const uint32_t within = first % MULTI_MEMBERS_PER_PAGE;
+    const uint64_t count = (uint64_t)end - first;
+
+    if (UNLIKELY(page == NULL || first == 0 || count > MULTI_MEMBERS_MAX ||
+                 within >= MULTI_MEMBERS_PER_PAGE - 4))
+        return XID_INVALID;
+    const uint8_t *groups = page + within / 4 * MULTI_GROUP_BYTES;
+    const uint64_t statuses =
+        (load_u32(groups) | (uint64_t)load_u32(groups + MULTI_GROUP_BYTES) << 32) >> within % 4 * 8;
+    /* Every status that only locks is below 4. With no updater, this finds a byte that is not one. */
+    const unsigned shift = (unsigned)__builtin_ctzll((statuses & 0xFCFCFCFCFCFCFCFCu) | 1ull << 63) & ~7u;
+    const unsigned slot = within % 4 + shift / 8;
+
+    if (UNLIKELY(shift / 8 >= count || (statuses >> shift & 0xFE) != MEMBER_NO_KEY_UPDATE))
+        return XID_INVALID;
+    return load_u32(groups + 4 + (size_t)(slot + slot / 4) * 4);
+}
+
+/* Each log is read in a loop of its own, so that many cache misses overlap. */
 void multis_to_updaters(const struct multixacts *multis, uint32_t *restrict ids, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t updater = short_list_updater(multis, ids[i]);
+    const struct slru offsets = multis->offsets, members = multis->members;
 
-        ids[i] = LIKELY(updater != XID_INVALID) ? updater : multi_updater(multis, ids[i], &(struct fault){0});
+    for (size_t done = 0; done < count; done += BATCH_MULTIS) {
+        const size_t length = min_u64(count - done, BATCH_MULTIS);
+        uint64_t pairs[BATCH_MULTIS];
+        uint32_t updaters[BATCH_MULTIS];
+
+        for (size_t i = 0; i < length; i++)
+            pairs[i] = entry_pair(&offsets, ids[done + i]);
+        for (size_t i = 0; i < length; i++)
+            updaters[i] = short_list_updater(&members, (uint32_t)pairs[i], (uint32_t)(pairs[i] >> 32));
+        for (size_t i = 0; i < length; i++)
+            ids[done + i] = LIKELY(updaters[i] != XID_INVALID)
+                                ? updaters[i]
+                                : multi_updater(multis, ids[done + i], &(struct fault){0});
     }
 }
 

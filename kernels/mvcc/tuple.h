@@ -80,10 +80,7 @@ static inline void tuple_set_infomask(uint8_t *tuple, unsigned infomask)
  */
 static inline void tuple_add_hints(uint8_t *tuple, unsigned hints)
 {
-    uint16_t *infomask = (uint16_t *)(tuple + TUPLE_INFOMASK_AT);
-
-    __atomic_store_n(infomask, (uint16_t)(__atomic_load_n(infomask, __ATOMIC_RELAXED) | hints),
-                     __ATOMIC_RELAXED);
+    *(uint16_t *)(tuple + TUPLE_INFOMASK_AT) |= (uint16_t)hints;
 }
 
 static inline bool infomask_is_frozen(unsigned infomask)

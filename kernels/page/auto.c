@@ -16,7 +16,7 @@ const struct page_kernel *page_auto_choice(unsigned lines)
 static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
                   struct page_answer *answer)
 {
-    page_auto_choice(page_line_count(page))->judge(scan, page, next_page, answer);
+    page_auto_choice(page_claimed_lines(page))->judge(scan, page, next_page, answer);
 }
 
 const struct page_kernel page_auto = {KERNEL_ID(ROLE_CHOICE, "auto"), &scan_by_cheapest, judge};

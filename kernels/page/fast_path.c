@@ -21,21 +21,14 @@ ALWAYS_INLINE unsigned answer_for(const struct scan *scan, const uint8_t *tuple)
     return answer_with(TUNED_ORACLE, scan, tuple);
 }
 
-void fast_path_judge_lines(const struct scan *scan, const uint8_t *page, unsigned count,
-                           struct page_answer *answer)
-{
-    judge_each_tuple(answer_for, scan, page, count, answer);
-}
-
 static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
                   struct page_answer *answer)
 {
-    if (!page_skips_tests(page, scan->reader.snapshot)) {
-        struct page_prefetch prefetch = prefetch_begin(page, page_line_count(page), next_page);
+    const unsigned count = page_line_count(page);
+    const uint8_t *ahead = next_page != NULL ? next_page : page;
 
-        prefetch_advance(&prefetch, PAGE_LINES_MAX);
-    }
-    judge_each_tuple(answer_for, scan, page, page_line_count(page), answer);
+    prefetch_line_pointers(count, ahead);
+    judge_each_tuple(answer_for, scan, page, count, ahead, answer);
 }
 
 const struct page_kernel page_fast_path = {KERNEL_ID(ROLE_RIVAL, "fast-path"), &scan_by_subtrans, judge};

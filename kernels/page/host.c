@@ -41,7 +41,7 @@ bool page_settle(const struct scan *scan, const uint8_t *page, bool presume_cras
             answer->undecided[left++] = line;
             continue;
         }
-        answer->hints[answer->hint_count] = (struct page_hint){verdict.new_hints, (uint16_t)offset};
+        answer->hints[answer->hint_count] = (struct page_hint){(uint16_t)offset, verdict.new_hints};
         answer->hint_count += verdict.new_hints != 0;
         visible[visible_count] = line;
         visible_count += verdict.visible;

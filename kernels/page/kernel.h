@@ -7,10 +7,10 @@
 #include "page/scan.h"
 #include "simd/kernel_id.h"
 
-/* Bits to add to a tuple's infomask. */
+/* Bits to add to a tuple's infomask. Vector kernels store one as a single word. */
 struct page_hint {
-    _Alignas(uint32_t) uint16_t bits; /* aligned, since vector kernels store a hint as one word */
-    uint16_t offset;                  /* of the tuple, in bytes from the start of the page */
+    _Alignas(uint32_t) uint16_t offset; /* of the tuple, in bytes from the start of the page */
+    uint16_t bits;
 };
 
 /* Both lists of lines ascend, and no line is in both. An undecided line has no hint. */

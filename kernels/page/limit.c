@@ -15,12 +15,22 @@ static unsigned touch_line_pointers(const uint8_t *page, unsigned count)
 /* Where tuples share cache lines, it takes fewer loads to touch every line than every tuple. */
 static unsigned touch_tuples(const uint8_t *page, unsigned count, const uint8_t *next_page)
 {
-    struct page_prefetch prefetch = prefetch_begin(page, count, next_page);
     const unsigned lines = PAGE_BYTES / CACHE_LINE_BYTES;
     unsigned sum = 0;
 
+    if (!vectors_repay(count)) {
+        prefetch_line_pointers(count, next_page);
+        for (unsigned line = 1; line <= count; line++) {
+            __builtin_prefetch((next_page != NULL ? next_page : page) + page_line(page, line) % PAGE_BYTES);
+            sum += page[page_line(page, line) % PAGE_BYTES];
+        }
+        return sum;
+    }
+    struct page_prefetch prefetch =
+        prefetch_begin(page, count, ((unsigned)min_u64(count, lines) + 7) / 8, next_page);
+
     for (unsigned first = 0; first < min_u64(count, lines); first += 8) {
-        prefetch_advance(&prefetch, count > lines ? (first + 8) * count / lines : first + 8);
+        prefetch_turn(&prefetch);
 #pragma GCC unroll 8
         for (unsigned i = first; i < first + 8; i++)
             sum += page[count > lines ? i * CACHE_LINE_BYTES

@@ -7,12 +7,12 @@
 /* With so many tuples of mixed widths, their headers lie in about half of a page's cache lines. */
 #define DENSE_LINES 40u
 
-/* The next page is taken to be laid out like this one. */
+/* The next page is taken to be laid out like this one. All zero to fetch nothing. */
 struct page_prefetch {
-    const uint8_t *page;
-    size_t at;
-    size_t step;
-    size_t bytes_per_line; /* how far to get for each line scanned; 0 to fetch nothing */
+    uintptr_t at;
+    uintptr_t due;
+    uint32_t step;
+    uint32_t bytes_per_turn;
 };
 
 ALWAYS_INLINE void prefetch_line_pointers(unsigned count, const uint8_t *next_page)
@@ -21,34 +21,45 @@ ALWAYS_INLINE void prefetch_line_pointers(unsigned count, const uint8_t *next_pa
         __builtin_prefetch(next_page + at);
 }
 
-/* Where rows have one width, only the headers are fetched. Otherwise a dense page is fetched whole. */
-ALWAYS_INLINE struct page_prefetch prefetch_begin(const uint8_t *page, unsigned count,
+/*
+ * Plans to fetch the next page in so many turns, at least one. Where rows have one width, only their headers
+ * are fetched. Otherwise a dense page is fetched whole, and a sparse one's headers are left for the scan to
+ * miss together.
+ */
+ALWAYS_INLINE struct page_prefetch prefetch_begin(const uint8_t *page, unsigned count, unsigned turns,
                                                   const uint8_t *next_page)
 {
     if (next_page == NULL || count == 0)
         return (struct page_prefetch){0};
-    const unsigned last = line_length(page_line(page, count)),
-                   before = line_length(page_line(page, (count + 1) / 2));
-    const unsigned width = (unsigned)round_up(max_u64(last, before), TUPLE_ALIGN);
-    const unsigned upper = load_u16(page + PAGE_UPPER_AT);
-    const bool one_width = width > CACHE_LINE_BYTES && (PAGE_BYTES - upper) % width == 0;
+    const unsigned width = (unsigned)round_up(
+        max_u64(line_length(page_line(page, count)), line_length(page_line(page, count / 2 + 1))),
+        TUPLE_ALIGN);
+    const uintptr_t start = (uintptr_t)next_page;
 
-    if (one_width || count < DENSE_LINES)
+    if (width > CACHE_LINE_BYTES && (PAGE_BYTES - load_u16(page + PAGE_UPPER_AT)) % width == 0) {
         prefetch_line_pointers(count, next_page);
-    if (one_width)
-        return (struct page_prefetch){next_page, PAGE_BYTES % width + TUPLE_COMMAND_AT, width,
-                                      PAGE_BYTES / count + 1};
-    return (struct page_prefetch){next_page, 0, CACHE_LINE_BYTES,
-                                  count < DENSE_LINES ? 0 : PAGE_BYTES / count + 1};
+        return (struct page_prefetch){start + PAGE_BYTES % width + TUPLE_COMMAND_AT, start, width,
+                                      PAGE_BYTES / turns};
+    }
+    if (count >= DENSE_LINES)
+        return (struct page_prefetch){start, start, CACHE_LINE_BYTES, PAGE_BYTES / turns};
+    prefetch_line_pointers(count, next_page);
+    return (struct page_prefetch){0};
 }
 
-/* Fetches in rising order, which hardware prefetchers follow, and keeps pace with the scan. */
-ALWAYS_INLINE void prefetch_advance(struct page_prefetch *prefetch, size_t lines_done)
+/* Fetches in rising order, which hardware prefetchers follow. */
+ALWAYS_INLINE void prefetch_turn(struct page_prefetch *prefetch)
 {
-    const size_t due = min_u64(lines_done * prefetch->bytes_per_line, PAGE_BYTES);
+    const size_t step = prefetch->step;
 
-    for (; prefetch->at < due; prefetch->at += 4 * prefetch->step)
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++)
-            __builtin_prefetch(prefetch->page + prefetch->at + i * prefetch->step);
+    for (prefetch->due += prefetch->bytes_per_turn; prefetch->at < prefetch->due;) {
+#pragma GCC unroll 2
+        for (int i = 0; i < 2; i++) {
+            const uint8_t *at = (const uint8_t *)prefetch->at; /* NOLINT(performance-no-int-to-ptr) */
+
+            __builtin_prefetch(at);
+            __builtin_prefetch(at + step);
+            prefetch->at += 2 * step;
+        }
+    }
 }

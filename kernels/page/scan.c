@@ -9,6 +9,8 @@
 #define RECENT_XIDS_PER_TUPLE 16u
 /* and no more than stay in the nearer caches. */
 #define RECENT_XIDS_MAX (1u << 18)
+/* More than the widest permute reads, so that those words never include the first. */
+#define RECENT_WORDS_MIN (BITMAP_WORDS_MIN + 16)
 /* Rough costs, of which only the ratios matter. */
 #define SUBTRANS_XIDS_PER_NS 4u
 #define CLIMB_NS 4u
@@ -33,7 +35,7 @@ struct layout {
 
 static uint32_t words_for(uint64_t xids)
 {
-    return (uint32_t)max_u64(round_up(xids / STATES_PER_WORD + 2, 16), BITMAP_WORDS_MIN);
+    return (uint32_t)max_u64(round_up(xids / STATES_PER_WORD + 2, 16), RECENT_WORDS_MIN);
 }
 
 static inline struct layout layout_for(const struct scan_request *request, enum overflow_policy policy)
@@ -52,7 +54,7 @@ static inline struct layout layout_for(const struct scan_request *request, enum 
         const uint32_t words =
             words_for(min_u64(wanted, min_u64(tuples * RECENT_XIDS_PER_TUPLE, RECENT_XIDS_MAX)));
 
-        return (struct layout){words, (words - 1) * STATES_PER_WORD >= window ? 0 : slots, 0, false};
+        return (struct layout){words, (words - 1) * STATES_PER_WORD > window ? 0 : slots, 0, false};
     }
     const bool uses_clog = policy != BY_SUBTRANS && logs->current;
     const bool reads = !(uses_clog && policy == BY_CLOG) && logs->subtrans.segment_count > 0 &&
@@ -65,7 +67,7 @@ static inline struct layout layout_for(const struct scan_request *request, enum 
 static inline void set_running(void *target, uint32_t offset)
 {
     const struct recent_states *recent = target;
-    const uint32_t index = offset - (uint32_t)recent->first_offset;
+    const uint32_t index = offset - (uint32_t)recent->first_offset + 1;
 
     if ((int32_t)offset >= recent->first_offset)
         ((uint8_t *)recent->words)[index / 4] |= (uint8_t)(STATE_RUNNING << index % 4 * 2);
@@ -95,11 +97,12 @@ static void fill_recent(struct scan *scan, uint32_t *words, uint32_t word_count)
 {
     const struct snapshot *snapshot = scan->reader.snapshot;
     const uint32_t first_xid = (snapshot->xmax / STATES_PER_WORD + 1 - word_count) * STATES_PER_WORD;
-    struct recent_states recent = {words, word_count, first_xid, (int32_t)(first_xid - snapshot->xmin)};
+    struct recent_states recent = {words, word_count, first_xid, (int32_t)(first_xid + 1 - snapshot->xmin)};
 
     copy_statuses((uint8_t *)words, word_count * sizeof *words, scan->statuses.clog, first_xid);
+    words[0] &= ~3u;
     each_listed(snapshot, set_running, &recent);
-    set_running(&recent, scan->window);
+    words[word_count - 1] |= UINT32_MAX << snapshot->xmax % STATES_PER_WORD * 2; /* xmax and later XIDs run */
     scan->recent = recent;
 }
 
@@ -107,7 +110,7 @@ static void fill_recent(struct scan *scan, uint32_t *words, uint32_t word_count)
 static inline void inherit_state(void *target, uint32_t offset, uint32_t parent_offset)
 {
     struct recent_states *recent = target;
-    const uint32_t xmin = recent->first_xid - (uint32_t)recent->first_offset;
+    const uint32_t xmin = recent->first_xid + 1 - (uint32_t)recent->first_offset;
 
     if (parent_offset != NO_OFFSET && recent_state(recent, xmin + parent_offset) == STATE_RUNNING)
         set_running(recent, offset);
@@ -218,8 +221,8 @@ static void prepare_tables(struct scan *scan, const struct scan_request *request
     scan->hides_subxids = snapshot->overflowed && !fill_from_subtrans(scan, request, layout, words);
     if (scan->hides_subxids) {
         /* The table answers only for xmax and later XIDs. */
-        scan->recent = (struct recent_states){memset(words, 0xFF, BITMAP_WORDS_MIN * sizeof *words),
-                                              BITMAP_WORDS_MIN, snapshot->xmax, (int32_t)scan->window};
+        scan->recent = (struct recent_states){memset(words, 0xFF, RECENT_WORDS_MIN * sizeof *words),
+                                              RECENT_WORDS_MIN, snapshot->xmax - 1, (int32_t)scan->window};
     } else {
         scan->bound = NULL;
         if (!snapshot->overflowed)

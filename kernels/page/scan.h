@@ -32,7 +32,7 @@ enum xid_state {
 struct recent_states {
     const uint32_t *words;
     uint32_t word_count;
-    uint32_t first_xid;
+    uint32_t first_xid; /* whose state is always unknown, so that it can stand for any older XID */
     int32_t
         first_offset; /* of the first XID that it answers for, from xmin; negative if that is before xmin */
 };

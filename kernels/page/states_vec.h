@@ -18,43 +18,6 @@ ALWAYS_INLINE struct state_lookup state_lookup_of(const struct scan *scan)
                                  .bound = scan->bound != NULL ? commit_bound_take(scan->bound) : 0};
 }
 
-/* Whether the newest states, as many as one permute reads, take in the whole window. */
-ALWAYS_INLINE bool window_fits_registers(const struct scan *scan)
-{
-    return scan->window <= (vec_table_words() - 1) * STATES_PER_WORD;
-}
-
-/* Whether vec_quick_states() can be used. */
-ALWAYS_INLINE bool has_quick_states(const struct scan *scan)
-{
-    return scan->older.slots == NULL && !scan->hides_subxids && scan->own_span == 0;
-}
-
-/*
- * An enum xid_state for each lane, with no branch. XIDs that are too old for the table, or with in_registers
- * for its newest part, are unknown unless they are running.
- */
-ALWAYS_INLINE vec vec_quick_states(const struct scan *scan, vec xids, bool in_registers)
-{
-    const struct recent_states *recent = &scan->recent;
-    const uint32_t skipped = in_registers ? recent->word_count - vec_table_words() : 0;
-    const uint32_t first_offset = (uint32_t)recent->first_offset + skipped * STATES_PER_WORD;
-    const vec offsets = vec_minus(xids, scan->xmin);
-    const vec places = vec_minus(vec_min_signed(offsets, vec_splat(scan->window)), first_offset);
-    const vmask held =
-        vec_normal_xids(vec_less_signed(ALL_LANES, vec_splat(first_offset - 1), offsets), xids);
-    const vec indexes = vec_shift_right(places, 4);
-
-    if (in_registers)
-        return vec_keep(held, vec_status_in_word(vec_permute(recent->words + skipped, indexes), places));
-    const vec words = vec_read_nearby(recent->words, recent->word_count, indexes, held);
-
-    /* With no older XID listed, this looks for xmax, which counts as running too. */
-    const vmask listed = vec_is(ALL_LANES, offsets, (uint32_t)min_u64(scan->older.only, scan->window));
-
-    return vec_or(vec_keep(held, vec_status_in_word(words, places)), vec_where(listed, STATE_RUNNING));
-}
-
 /* Of lanes in the window that are older than the table, those that are listed. *unsure gets a few others. */
 ALWAYS_INLINE vmask vec_older_listed(const struct older_listed *older, vec offsets, vmask inside,
                                      vmask *unsure)
@@ -107,7 +70,7 @@ ALWAYS_INLINE vec vec_xid_states(struct state_lookup *lookup, vec xids, vmask hi
 
     if (mask_any(recent)) {
         const vec places =
-            vec_minus(vec_min_signed(offsets, vec_splat(scan->window)), (uint32_t)table->first_offset);
+            vec_minus(vec_min_signed(offsets, vec_splat(scan->window)), table->first_xid - scan->xmin);
         const vec words =
             vec_read_nearby(table->words, table->word_count, vec_shift_right(places, 4), recent);
 

@@ -16,11 +16,22 @@ ALWAYS_INLINE vec vec_line_pointers(const uint8_t *page, size_t first)
     return vec_load(page + PAGE_HEADER_BYTES + first * 4);
 }
 
-ALWAYS_INLINE vmask vec_normal_lines(const uint8_t *page, size_t first, size_t count)
+ALWAYS_INLINE vmask vec_normal_lines(const uint8_t *page, size_t first, vmask lanes)
 {
     const vec states = vec_bits(vec_line_pointers(page, first), 3u << LINE_STATE_SHIFT);
 
-    return vec_is(mask_first(count - first), states, LP_NORMAL << LINE_STATE_SHIFT);
+    return vec_is(lanes, states, LP_NORMAL << LINE_STATE_SHIFT);
+}
+
+/* Stores a vector's offsets, and returns how far into the tuple space each lies. */
+ALWAYS_INLINE vec store_offsets(const uint8_t *page, size_t first, vmask lanes, uint32_t *offsets)
+{
+    const vmask normal = vec_normal_lines(page, first, lanes);
+    const vec pointers = vec_line_pointers(page, first);
+
+    vec_store(offsets + first, vec_keep(normal, vec_bits(pointers, LINE_OFFSET_MASK)));
+    /* An offset within the page's header wraps around to a large one. */
+    return vec_keep(normal, vec_bits(vec_minus(pointers, PAGE_HEADER_BYTES), LINE_OFFSET_MASK));
 }
 
 /*
@@ -32,15 +43,9 @@ ALWAYS_INLINE bool find_tuples(const uint8_t *page, size_t first, size_t count, 
 {
     vec furthest = vec_splat(0);
 
-    for (; first < count; first += vec_lanes()) {
-        const vmask normal = vec_normal_lines(page, first, count);
-        const vec found = vec_bits(vec_line_pointers(page, first), LINE_OFFSET_MASK);
-
-        /* An offset within the page's header wraps around to a large one. */
-        furthest = vec_max_signed(
-            furthest, vec_keep(normal, vec_bits(vec_minus(found, PAGE_HEADER_BYTES), LINE_OFFSET_MASK)));
-        vec_store(offsets + first, vec_keep(normal, found));
-    }
+    for (; first + vec_lanes() < count; first += vec_lanes())
+        furthest = vec_max_signed(furthest, store_offsets(page, first, ALL_LANES, offsets));
+    furthest = vec_max_signed(furthest, store_offsets(page, first, mask_first(count - first), offsets));
     return !mask_any(
         vec_less_signed(ALL_LANES, vec_splat(LOADABLE_OFFSET_MAX - PAGE_HEADER_BYTES), furthest));
 }
