@@ -116,12 +116,11 @@ ALWAYS_INLINE bool point_at(HeapTupleData *tuple, Page page, BlockNumber block, 
     return true;
 }
 
-int backend_visible_lines(struct backend_dataset *input, size_t index, uint16_t *lines)
+ALWAYS_INLINE int collect_lines(struct backend_dataset *input, size_t index, bool untested, uint16_t *lines)
 {
     const Buffer buffer = input->buffers[index];
     Page page = BufferGetPage(buffer);
     const OffsetNumber last = PageGetMaxOffsetNumber(page);
-    const bool untested = PageIsAllVisible(page) && !input->snapshot.takenDuringRecovery;
     HeapTupleData tuple = {.t_tableOid = RelationGetRelid(input->relation)};
     int found = 0;
 
@@ -130,6 +129,14 @@ int backend_visible_lines(struct backend_dataset *input, size_t index, uint16_t 
             (untested || HeapTupleSatisfiesVisibility(&tuple, &input->snapshot, buffer)))
             lines[found++] = line;
     return found;
+}
+
+/* As in the server, each kind of page has its own copy of the loop, with no test of the flag inside. */
+int backend_visible_lines(struct backend_dataset *input, size_t index, uint16_t *lines)
+{
+    if (PageIsAllVisible(BufferGetPage(input->buffers[index])) && !input->snapshot.takenDuringRecovery)
+        return collect_lines(input, index, true, lines);
+    return collect_lines(input, index, false, lines);
 }
 
 int backend_vacuum_classes(const struct backend_dataset *input, size_t index, uint8_t *classes)
