@@ -151,6 +151,14 @@ bool vis_page_check(const void *page, struct vis_error *error)
     return page_check(page, &cause) || api_report(&cause, error);
 }
 
+/* Kernels would judge only the lines that can fit, and so hide the damage. */
+static inline bool lines_fit(const void *page, struct fault *fault)
+{
+    if (UNLIKELY(page_claimed_lines(page) > PAGE_LINES_MAX))
+        fault_raise(fault, FAULT_PAGE_DAMAGED, 0);
+    return fault->kind == FAULT_NONE;
+}
+
 bool vis_page_judge(const struct vis_snapshot *snapshot, const void *page, const void *next_page,
                     struct vis_page_answer *answer, struct vis_error *error)
 {
@@ -158,8 +166,9 @@ bool vis_page_judge(const struct vis_snapshot *snapshot, const void *page, const
     struct fault fault = {0};
 
     found.visible = answer->visible;
-    if (!page_judge(snapshot->pages, &snapshot->scan, page, next_page, false, &found, &fault) &&
-        fault.kind == FAULT_PAGE_DAMAGED) {
+    if (lines_fit(page, &fault))
+        page_judge(snapshot->pages, &snapshot->scan, page, next_page, false, &found, &fault);
+    if (fault.kind == FAULT_PAGE_DAMAGED) {
         explain(&fault, error);
         return false;
     }
@@ -175,7 +184,9 @@ int vis_page_scan(const struct vis_snapshot *snapshot, void *page, const void *n
                   struct vis_error *error)
 {
     struct fault fault = {0};
-    const int count = page_scan(snapshot->pages, &snapshot->scan, page, next_page, lines, &fault);
+    const int count = lines_fit(page, &fault)
+                          ? page_scan(snapshot->pages, &snapshot->scan, page, next_page, lines, &fault)
+                          : -1;
 
     if (UNLIKELY(count < 0))
         explain(&fault, error);

@@ -21,10 +21,6 @@ ALWAYS_INLINE bool page_judge(const struct page_kernel *kernel, const struct sca
                               struct fault *fault)
 {
     assert((uintptr_t)page % TUPLE_ALIGN == 0 && fault->kind == FAULT_NONE);
-    if (UNLIKELY(load_u16(page + PAGE_LOWER_AT) > PAGE_HEADER_BYTES + PAGE_LINES_MAX * 4)) {
-        fault_raise(fault, FAULT_PAGE_DAMAGED, 0);
-        return false;
-    }
     kernel->judge(scan, page, next_page, answer);
     return LIKELY(answer->undecided_count == 0) || page_settle(scan, page, presume_crash, answer, fault);
 }

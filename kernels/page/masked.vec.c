@@ -86,25 +86,29 @@ ALWAYS_INLINE void finish_with_hints(struct progress *at, vec verdicts)
     finish_vector(at, vec_is_visible(verdicts));
 }
 
-/* Tuples that their hints settle. */
-ALWAYS_INLINE void judge_settled(struct progress *at, uint32_t oldest_running)
+/* The lanes with a multixact that has an updater, a lock in the legacy form, or a tuple moved before 9.0. */
+ALWAYS_INLINE vmask vec_unusual(vmask lanes, vec infomask)
+{
+    return mask_or(vec_unusual_xmax(infomask, vec_may_have_deleter(infomask, lanes)),
+                   vec_has_any(lanes, infomask, HEAP_MOVED));
+}
+
+/* Tuples that their hints settle. Returns whether it stopped for just one unusual tuple. */
+ALWAYS_INLINE bool judge_settled(struct progress *at, uint32_t oldest_running)
 {
     while (at->next < at->count) {
         vec xmin, xmax, infomask;
         const vmask lanes = load_next(at, &xmin, &xmax, &infomask);
         vmask visible;
 
-        if (mask_any(vec_unsettled(lanes, oldest_running, xmin, xmax, infomask, &visible)))
-            return;
+        const vmask unsettled = vec_unsettled(lanes, oldest_running, xmin, xmax, infomask, &visible);
+
+        if (mask_any(unsettled))
+            return mask_count(unsettled) == 1 && mask_any(vec_unusual(unsettled, infomask)) &&
+                   vec_lanes() > 1;
         finish_vector(at, visible);
     }
-}
-
-/* The lanes with a multixact that has an updater, a lock in the legacy form, or a tuple moved before 9.0. */
-ALWAYS_INLINE vmask vec_unusual(vmask lanes, vec infomask)
-{
-    return mask_or(vec_unusual_xmax(infomask, vec_may_have_deleter(infomask, lanes)),
-                   vec_has_any(lanes, infomask, HEAP_MOVED));
+    return false;
 }
 
 /*
@@ -436,6 +440,27 @@ static NEVER_INLINE unsigned plain_answer(const struct scan *scan, const uint8_t
     return answer_with(TUNED_ORACLE, scan, tuple);
 }
 
+/* Where nearly all tuples are settled, a multixact here and there costs least in the host's plain rule. */
+static NEVER_INLINE void leave_unsettled(struct progress *shared, const struct scan *scan,
+                                         struct page_answer *answer)
+{
+    struct progress progress = *shared, *at = &progress;
+    const uint32_t oldest_running = scan->xmin;
+    uint16_t *undecided = answer->undecided + answer->undecided_count;
+
+    while (at->next < at->count) {
+        vec xmin, xmax, infomask;
+        const vmask lanes = load_next(at, &xmin, &xmax, &infomask);
+        vmask visible;
+        const vmask unsettled = vec_unsettled(lanes, oldest_running, xmin, xmax, infomask, &visible);
+
+        undecided = store_lines(undecided, at->next, unsettled);
+        finish_vector(at, mask_without(visible, unsettled));
+    }
+    answer->undecided_count = (size_t)(undecided - answer->undecided);
+    shared->visible = at->visible;
+}
+
 /* A first tuple with no data is too near the end of the page for a vector to load, so the scalar rule takes
  * it. */
 ALWAYS_INLINE bool skip_first_line(struct progress *at, const struct scan *scan, uint32_t *offsets,
@@ -490,11 +515,15 @@ static NEVER_INLINE void judge_tested(const struct scan *scan, const uint8_t *pa
             : find_tuples(page, 0, at.count, offsets)) {
         at.prefetch = prefetch_begin(page, (unsigned)at.count,
                                      (unsigned)((at.count + vec_lanes() - 1) / vec_lanes()), next_page);
-        judge_settled(&at, scan->xmin);
+        const bool few_unusual = judge_settled(&at, scan->xmin);
+
         if (at.next < at.count) {
             struct progress rest = at;
 
-            judge_unsettled(&rest, scan, answer);
+            if (few_unusual && scan->statuses.read == NULL)
+                leave_unsettled(&rest, scan, answer);
+            else
+                judge_unsettled(&rest, scan, answer);
             at.visible = rest.visible;
             at.hints = rest.hints;
         }

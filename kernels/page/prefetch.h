@@ -17,7 +17,10 @@ struct page_prefetch {
 
 ALWAYS_INLINE void prefetch_line_pointers(unsigned count, const uint8_t *next_page)
 {
-    for (unsigned at = 0; next_page != NULL && at < PAGE_HEADER_BYTES + count * 4; at += CACHE_LINE_BYTES)
+    if (next_page == NULL)
+        return;
+    __builtin_prefetch(next_page);
+    for (unsigned at = CACHE_LINE_BYTES; at < PAGE_HEADER_BYTES + count * 4; at += CACHE_LINE_BYTES)
         __builtin_prefetch(next_page + at);
 }
 

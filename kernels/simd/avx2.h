@@ -79,7 +79,7 @@ ALWAYS_INLINE void mask_store_numbers(uint16_t *to, unsigned first, vmask chosen
 {
     const __m128i lanes = _mm_cvtepu8_epi16(_mm_loadl_epi64((const void *)lane_order[mask_bits(chosen)]));
 
-    _mm_storeu_si128((void *)to, _mm_add_epi16(lanes, _mm_set1_epi16((short)first)));
+    _mm_storeu_si128((void *)to, _mm_add_epi16(lanes, _mm_set1_epi32((int)(first * 0x10001))));
 }
 
 ALWAYS_INLINE vec vec_map_nibbles(const uint8_t *table, vec index)
