@@ -19,7 +19,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # Fused multiply-adds would make seeded inputs differ between x86-64 and Arm.
 add_compile_options(-ffp-contract=off)
 if(VISBENCH_SANITIZE)
-  add_compile_options(-fsanitize=${VISBENCH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_compile_options(-fsanitize=${VISBENCH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g -UNDEBUG)
   add_link_options(-fsanitize=${VISBENCH_SANITIZE})
 endif()
 

@@ -38,7 +38,7 @@ list(APPEND core_sources
   snapshot/auto.c snapshot/parts.c snapshot/commit_bound.c snapshot/window_map.c snapshot/sorted.c snapshot/binary.c snapshot/linear.vec.c
   snapshot/cuckoo.vec.c snapshot/bitmap.vec.c snapshot/bytemap.vec.c snapshot/registers.vec.c
   clog/auto.c clog/parts.c clog/flat.vec.c clog/gather.vec.c
-  page/auto.c page/scan.c page/host.c page/deleter_prefetch.c page/reference.c page/fast_path.c page/masked.vec.c)
+  page/auto.c page/scan.c page/host.c page/check.c page/check.vec.c page/reference.c page/fast_path.c page/masked.vec.c)
 add_kernel_library(core ${core_sources})
 export_headers(core mvcc simd snapshot clog page)
 target_link_libraries(core PUBLIC base)

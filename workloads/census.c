@@ -4,9 +4,9 @@
 
 #include "mvcc/vacuum_rule.h"
 #include "mvcc/visibility_rule.h"
-#include "page/deleter_prefetch.h"
 #include "snapshot/kernel.h"
 #include "workloads/capture/verify.h"
+#include "workloads/deleter_prefetch.h"
 
 #define TRAIT(trait) (1u << (trait))
 #define TALLY_SLOTS 4096u

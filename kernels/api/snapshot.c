@@ -5,6 +5,7 @@
 #include "api/private.h"
 #include "clog/parts.h"
 #include "mvcc/xid.h"
+#include "page/check.h"
 #include "page/host.h"
 
 #define KERNEL_ALIGN 64u
@@ -148,7 +149,7 @@ bool vis_page_check(const void *page, struct vis_error *error)
 {
     struct error cause;
 
-    return page_check(page, &cause) || api_report(&cause, error);
+    return page_check_quickly(page, &cause) || api_report(&cause, error);
 }
 
 /* Kernels would judge only the lines that can fit, and so hide the damage. */

@@ -2,7 +2,7 @@
 
 #define PAGE_KNOWN_FLAGS 7u
 
-static bool check_header(const uint8_t *page, struct error *err)
+bool page_check_header(const uint8_t *page, struct error *err)
 {
     const unsigned version = load_u16(page + PAGE_VERSION_AT);
     const unsigned flags = load_u16(page + PAGE_FLAGS_AT);
@@ -49,21 +49,49 @@ static bool check_tuple(const uint8_t *page, unsigned line, uint32_t pointer, st
     return true;
 }
 
-static bool check_overlap(const uint8_t *page, struct error *err)
+/*
+ * Flips a bit where each tuple starts and where it ends. A running XOR of those bits then marks the space
+ * that an odd number of tuples cover, which is less than their total size exactly if two overlap.
+ */
+bool page_tuples_overlap(const uint8_t *page)
 {
-    bool taken[PAGE_BYTES / TUPLE_ALIGN] = {false};
+    uint64_t edges[PAGE_BYTES / TUPLE_ALIGN / 64 + 1] = {0}, inside = 0;
+    unsigned units = 0;
 
-    for (unsigned line = 1; line <= page_line_count(page); line++) {
+    for (unsigned line = 1, count = page_line_count(page); line <= count; line++) {
+        const uint32_t pointer =
+            page_line(page, line) & -(uint32_t)(line_state(page_line(page, line)) == LP_NORMAL);
+        const unsigned start = line_offset(pointer) / TUPLE_ALIGN,
+                       size = (line_length(pointer) + TUPLE_ALIGN - 1) / TUPLE_ALIGN;
+
+        edges[start / 64] ^= (uint64_t)1 << start % 64;
+        edges[(start + size) / 64] ^= (uint64_t)1 << (start + size) % 64;
+        units += size;
+    }
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        uint64_t covered = edges[i] ^ inside >> 63;
+
+        for (unsigned shift = 1; shift < 64; shift *= 2)
+            covered ^= covered << shift;
+        units -= (unsigned)__builtin_popcountll(covered);
+        inside = covered;
+    }
+    return units != 0;
+}
+
+static bool refuse_overlap(const uint8_t *page, struct error *err)
+{
+    for (unsigned line = 2; line <= page_line_count(page); line++) {
         const uint32_t pointer = page_line(page, line);
-        const unsigned end = line_offset(pointer) + line_length(pointer);
 
-        if (line_state(pointer) != LP_NORMAL)
-            continue;
-        for (unsigned at = line_offset(pointer); at < end; at += TUPLE_ALIGN) {
-            if (taken[at / TUPLE_ALIGN])
+        for (unsigned earlier = 1; earlier < line && line_state(pointer) == LP_NORMAL; earlier++) {
+            const uint32_t other = page_line(page, earlier);
+
+            if (line_state(other) == LP_NORMAL &&
+                line_offset(other) < line_offset(pointer) + line_length(pointer) &&
+                line_offset(pointer) < line_offset(other) + line_length(other))
                 return error_set(err, ERROR_INPUT, "the page is torn or corrupt: line %u overlaps another",
                                  line);
-            taken[at / TUPLE_ALIGN] = true;
         }
     }
     return true;
@@ -79,7 +107,7 @@ bool page_check(const uint8_t *page, struct error *err)
     if (load_u16(page + PAGE_UPPER_AT) == 0)
         return memcmp(page, never_written, PAGE_BYTES) == 0 ||
                error_set(err, ERROR_INPUT, "the page is torn: its header is blank but the rest is not");
-    if (!check_header(page, err))
+    if (!page_check_header(page, err))
         return false;
     for (unsigned line = 1; line <= count; line++) {
         const uint32_t pointer = page_line(page, line);
@@ -94,5 +122,5 @@ bool page_check(const uint8_t *page, struct error *err)
                              line, line_offset(pointer));
         }
     }
-    return descending || check_overlap(page, err);
+    return descending || !page_tuples_overlap(page) || refuse_overlap(page, err);
 }

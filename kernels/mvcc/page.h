@@ -101,5 +101,10 @@ static inline bool page_is_all_visible(const uint8_t *page)
     return load_u16(page + PAGE_FLAGS_AT) & PD_ALL_VISIBLE;
 }
 
-/* Every rule and kernel trusts a page's layout, so a page from outside must pass this first. */
+/* A damaged page can get a wrong answer from any rule or kernel, so a page from outside must pass this first.
+ */
 bool page_check(const uint8_t *page, struct error *err);
+
+/* Two parts of that check. The second is for a page whose tuples lie within it. */
+bool page_check_header(const uint8_t *page, struct error *err);
+bool page_tuples_overlap(const uint8_t *page);

@@ -76,11 +76,11 @@ static inline void tuple_set_infomask(uint8_t *tuple, unsigned infomask)
 
 /*
  * Readers that share a page race here, as a server's do: the loser's hint is lost, and the next reader sets
- * it again. The accesses are atomic so that the compiler can neither split nor repeat them.
+ * it again.
  */
 static inline void tuple_add_hints(uint8_t *tuple, unsigned hints)
 {
-    *(uint16_t *)(tuple + TUPLE_INFOMASK_AT) |= (uint16_t)hints;
+    tuple_set_infomask(tuple, tuple_infomask(tuple) | hints);
 }
 
 static inline bool infomask_is_frozen(unsigned infomask)

@@ -1,9 +1,6 @@
 /* The widest vectors, for any page with enough tuples to repay setting them up. */
 #include "page/kernel.h"
 
-/* On so few lines, setting up vectors costs more than it saves. */
-#define SCALAR_LINES_MAX 6u
-
 EACH_ISA(DECLARE_PAGE_KERNEL, page_masked)
 
 const struct page_kernel *page_widest_vectors(void)
@@ -13,8 +10,7 @@ const struct page_kernel *page_widest_vectors(void)
 
 const struct page_kernel *page_auto_choice(unsigned lines)
 {
-    return lines > SCALAR_LINES_MAX && isa_preferred() != ISA_SCALAR ? page_widest_vectors()
-                                                                     : &page_fast_path;
+    return vectors_repay(lines) ? page_widest_vectors() : &page_fast_path;
 }
 
 static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,

@@ -58,8 +58,9 @@ extern const size_t page_kernel_count;
 /* NULL if there is no such kernel. */
 const struct page_kernel *page_kernel_named(const char *name);
 
-/* Whether `auto` should use vectors on so many tuples. Setting them up costs a few scalar tests. */
+/* Whether the `auto` kernels should use vectors on so many tuples. Setting them up costs a few scalar tests.
+ */
 static inline bool vectors_repay(size_t tuples)
 {
-    return tuples > 10 && isa_preferred() != ISA_SCALAR;
+    return tuples > 6 && isa_preferred() != ISA_SCALAR;
 }

@@ -10,7 +10,8 @@
 /* Whether every XID that counts as running is in the table of recent states, but for one at most. */
 static inline bool has_quick_states(const struct scan *scan)
 {
-    return scan->older.slots == NULL && !scan->hides_subxids && scan->own_span == 0;
+    return scan->older.slots == NULL && !scan->hides_subxids && scan->own_span == 0 &&
+           scan->window < INT32_MAX - STATES_PER_WORD;
 }
 
 /* The offset from xmin of the oldest XID among the newest states, as many as one permute reads. */

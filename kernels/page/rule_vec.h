@@ -38,6 +38,7 @@ static const uint8_t deleter_verdicts[16] = {
 /* clang-format on */
 
 #define TABLE_ROW 0x0Cu
+#define RULE_BITS 0xDFF0u /* the infomask bits that the rule reads */
 /* Verdicts are kept in a lane's top byte, where IS_VISIBLE is the sign and the hints lie as in a struct
  * page_hint. */
 #define VERDICT_SHIFT 24
@@ -72,6 +73,13 @@ ALWAYS_INLINE vmask vec_got(vec verdicts, enum verdict_bit bits)
 ALWAYS_INLINE vmask vec_is_visible(vec verdicts)
 {
     return vec_less_signed(ALL_LANES, verdicts, vec_splat(0));
+}
+
+/* The lanes with a multixact that has an updater, a lock in the legacy form, or a tuple moved before 9.0. */
+ALWAYS_INLINE vmask vec_unusual(vmask lanes, vec infomask)
+{
+    return mask_or(vec_unusual_xmax(infomask, vec_may_have_deleter(infomask, lanes)),
+                   vec_has_any(lanes, infomask, HEAP_MOVED));
 }
 
 /* The sign bit is set if the infomask has that bit. */

@@ -3,6 +3,7 @@
  * afterwards. Each page ends at a guard page, and its first tuple ends the page.
  */
 #include "hint/kernel.h"
+#include "page/check.h"
 #include "page/host.h"
 #include "random_world.h"
 #include "unit.h"
@@ -24,12 +25,13 @@ struct outcome_record {
 struct trial {
     struct world world;
     unsigned seed;
+    uint32_t xmin_step; /* a neighbour's xmin is later by less than this */
     struct guarded page_memory, scan_memory;
     uint8_t *page;
     uint8_t original[PAGE_BYTES];
     struct scan scan;
     struct vacuum_cutoffs cutoffs;
-    size_t answered, faulted;
+    size_t answered, faulted, decided_for_host;
 };
 
 static void trial_begin(struct trial *trial, struct world_spec spec, unsigned seed)
@@ -91,6 +93,75 @@ static void check_page_kernels(struct trial *trial)
     }
 }
 
+/* A host that keeps clog to itself, as a server does. */
+static enum xact_status read_hosted_status(void *clog, uint32_t xid)
+{
+    assert_true(xid_is_normal(xid));
+    return clog_holds(clog, xid) ? clog_status(clog, xid) : XACT_UNRECORDED;
+}
+
+/* Whatever a kernel decides must be the plain rule's verdict, and it may not rest on an absent status. */
+static size_t expect_sound_answer(const struct trial *trial, const struct page_kernel *kernel,
+                                  const struct scan *scan)
+{
+    uint16_t visible[PAGE_LINES_ROOM];
+    struct page_answer answer = {.visible = visible};
+    struct xact_logs logs = trial->world.logs;
+    struct reader reader = trial->world.reader;
+    size_t seen = 0, undecided = 0, hinted = 0, decided = 0;
+
+    logs.complete = scan->reader.logs->complete;
+    reader.logs = &logs;
+    kernel->judge(scan, memcpy(trial->page, trial->original, PAGE_BYTES), NULL, &answer);
+    assert_memory_equal(trial->page, trial->original, PAGE_BYTES);
+    for (unsigned line = 1; line <= page_line_count(trial->page); line++) {
+        const uint8_t *tuple = page_tuple(trial->page, line);
+        struct fault fault = {0};
+
+        if (undecided < answer.undecided_count && answer.undecided[undecided] == line) {
+            assert_non_null(tuple);
+            undecided++;
+        } else if (tuple != NULL) {
+            const struct verdict verdict = page_skips_tests(trial->page, reader.snapshot)
+                                               ? (struct verdict){.visible = true}
+                                               : tuple_judge(&reader, tuple, &fault);
+
+            assert_true(fault.kind == FAULT_NONE && !verdict.presumed);
+            if (verdict.visible)
+                assert_int_equal(visible[seen++], line);
+            if (verdict.new_hints != 0) {
+                assert_int_equal(answer.hints[hinted].offset, tuple - trial->page);
+                assert_int_equal(answer.hints[hinted++].bits, verdict.new_hints);
+            }
+            decided++;
+        }
+    }
+    assert_true(seen == answer.visible_count && undecided == answer.undecided_count &&
+                hinted == answer.hint_count);
+    return decided;
+}
+
+static void check_answers_alone(struct trial *trial)
+{
+    const struct xact_logs no_logs = {0};
+    struct scan_request request = {trial->world.reader, 10000, &trial->world.logs.clog, read_hosted_status};
+    struct guarded memory;
+    struct scan hosted;
+
+    request.reader.logs = &no_logs;
+    const size_t bytes = round_up(scan_by_subtrans.bytes(&request), 64);
+
+    scan_by_subtrans.prepare(&hosted, &request, guarded_alloc(&memory, bytes));
+    for (size_t k = 0; k < page_kernel_count; k++) {
+        if (!is_testable(page_kernels[k]->id))
+            continue;
+        expect_sound_answer(trial, page_kernels[k], &trial->scan);
+        if (strcmp(kernel_algorithm(page_kernels[k]->id), "masked") == 0)
+            trial->decided_for_host += expect_sound_answer(trial, page_kernels[k], &hosted);
+    }
+    guarded_free(&memory);
+}
+
 static void check_read_only_kernels(struct trial *trial)
 {
     struct outcome_record want = {0};
@@ -124,7 +195,8 @@ static void check_kernels(struct trial *trial)
 {
     struct error err;
 
-    assert_true(page_check(trial->original, &err));
+    assert_true(page_check(trial->original, &err) && page_check_quickly(trial->original, &err));
+    check_answers_alone(trial);
     check_page_kernels(trial);
     check_read_only_kernels(trial);
 }
@@ -150,7 +222,8 @@ static void fill_tuple(struct trial *trial, uint8_t *tuple, unsigned infomask, c
         const uint32_t xmax = follows ? tuple_xmax(neighbour) : world_xid(world);
 
         store_u32(tuple + TUPLE_XMIN_AT,
-                  follows ? tuple_xmin(neighbour) + rng_below(&world->rng, 3) : world_xid(world));
+                  follows ? tuple_xmin(neighbour) + rng_below(&world->rng, trial->xmin_step)
+                          : world_xid(world));
         store_u32(tuple + TUPLE_XMAX_AT, infomask & HEAP_XMAX_IS_MULTI ? 1 + xmax % WORLD_MULTIS : xmax);
         store_u32(tuple + TUPLE_COMMAND_AT,
                   infomask & HEAP_MOVED ? world_xid(world) : rng_below(&world->rng, 4));
@@ -192,11 +265,13 @@ static void build_usual_page(struct trial *trial, unsigned count)
                                                            rng_chance(rng, PERCENT(70)) ? 48 : 8192));
     const bool neighbours = rng_chance(rng, PERCENT(60)), may_fault = rng_chance(rng, PERCENT(10));
     const bool varied = rng_chance(rng, PERCENT(40));
+    const unsigned run = rng_chance(rng, PERCENT(50)) ? 40 : PAGE_LINES_ROOM;
     uint8_t *tuple = NULL;
 
+    trial->xmin_step = 1 + rng_below(rng, 3);
     page_init(trial->original);
     for (unsigned line = 1; line <= count; line++) {
-        const uint8_t *previous = neighbours && line % 40 != 0 ? tuple : NULL;
+        const uint8_t *previous = neighbours && line % run != 0 ? tuple : NULL;
 
         tuple = page_append(trial->original,
                             !varied     ? width
@@ -243,7 +318,87 @@ UNIT_TEST(pages_of_every_length_are_judged_alike)
         check_kernels(&trial);
         trial_end(&trial);
     }
-    assert_true(trial.answered > 3000 && trial.faulted > 20);
+    assert_true(trial.answered > 3000 && trial.faulted > 20 && trial.decided_for_host > 200000);
+}
+
+/* The page ends at a guard page, and the answer at another. */
+UNIT_TEST(damaged_pages_stay_within_bounds_and_fail_the_check)
+{
+    static struct trial trial;
+    struct guarded answer_memory;
+    uint16_t *lines = guarded_alloc(&answer_memory, PAGE_LINES_ROOM * sizeof *lines);
+    size_t refused = 0, passed = 0;
+
+    for (unsigned seed = 0; seed < 60; seed++) {
+        trial_begin(&trial, world_spec_for(seed), seed);
+        for (unsigned page = 0; page < 60; page++) {
+            struct rng *rng = &trial.world.rng;
+            struct error plain = {0}, quick = {0};
+
+            build_usual_page(&trial, 1 + rng_below(rng, PAGE_LINES_MAX));
+            if (page % 2 == 0)
+                disturb_lines(&trial, page_line_count(trial.original));
+
+            const uint32_t lower = load_u16(trial.original + PAGE_LOWER_AT);
+            const uint32_t reach = page % 5 == 0 ? PAGE_BYTES : lower;
+
+            if (page % 10 == 1)
+                store_u16(trial.original + PAGE_LOWER_AT, (uint16_t)(UINT16_MAX >> rng_below(rng, 6)));
+            else
+                trial.original[rng_below(rng, reach)] ^= (uint8_t)(1u << rng_below(rng, 8));
+            memcpy(trial.page, trial.original, PAGE_BYTES);
+
+            const bool sound = page_check(trial.page, &plain);
+
+            assert_int_equal(page_check_quickly(trial.page, &quick), sound);
+            assert_string_equal(quick.message, plain.message);
+            refused += !sound;
+            passed += sound;
+            for (size_t k = 0; k < page_kernel_count; k++)
+                if (is_testable(page_kernels[k]->id))
+                    assert_in_range(page_scan(page_kernels[k], &trial.scan,
+                                              memcpy(trial.page, trial.original, PAGE_BYTES), NULL, lines,
+                                              &(struct fault){0}) +
+                                        1,
+                                    0, PAGE_LINES_MAX + 1);
+        }
+        trial_end(&trial);
+    }
+    guarded_free(&answer_memory);
+    assert_true(refused > 1000 && passed > 300);
+}
+
+/* Every kernel gives the same answers, so only this would notice `auto` falling back on a slow one. */
+UNIT_TEST(auto_chooses_the_widest_vectors)
+{
+#if defined(__x86_64__)
+    const enum isa widest = __builtin_cpu_supports("avx512bw") ? ISA_AVX512
+                            : __builtin_cpu_supports("avx2")   ? ISA_AVX2
+                                                               : ISA_SCALAR;
+#else
+    const enum isa widest = isa_available(ISA_SVE) && isa_preferred() == ISA_SVE ? ISA_SVE : ISA_NEON;
+#endif
+    static struct trial trial;
+    uint16_t visible[PAGE_LINES_ROOM];
+    struct page_answer answer = {.visible = visible};
+
+    assert_int_equal(page_widest_vectors()->id.isa, widest);
+    for (unsigned lines = 16; lines <= PAGE_LINES_MAX; lines++)
+        assert_ptr_equal(page_auto_choice(lines),
+                         widest == ISA_SCALAR ? &page_fast_path : page_widest_vectors());
+
+    /* The scalar kernels decide the reader's own tuples, and the vector ones leave them to the host. */
+    trial_begin(&trial, (struct world_spec){.xmin = 1000, .window = 100, .has_own = true}, 1);
+    page_init(trial.page);
+    for (unsigned line = 1; line <= 40; line++) {
+        uint8_t *tuple = page_append(trial.page, 32);
+
+        store_u32(tuple + TUPLE_XMIN_AT, trial.world.own_xids[0]);
+        tuple_set_infomask(tuple, HEAP_XMAX_INVALID);
+    }
+    page_auto.judge(&trial.scan, trial.page, NULL, &answer);
+    assert_int_equal(answer.undecided_count, widest == ISA_SCALAR ? 0 : 40);
+    trial_end(&trial);
 }
 
 UNIT_TEST(packed_infomasks_are_classed_alike)
@@ -287,6 +442,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_infomask_is_judged_alike),
         cmocka_unit_test(pages_of_every_length_are_judged_alike),
+        cmocka_unit_test(damaged_pages_stay_within_bounds_and_fail_the_check),
+        cmocka_unit_test(auto_chooses_the_widest_vectors),
         cmocka_unit_test(packed_infomasks_are_classed_alike),
         cmocka_unit_test(hint_classes_read_as_the_bits_say),
     };

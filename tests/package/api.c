@@ -42,7 +42,8 @@ struct trial {
 static bool compare_page(void *context, uint32_t block, uint8_t *page, struct error *err)
 {
     struct trial *trial = context;
-    _Alignas(8) uint8_t copy[PAGE_BYTES];
+    _Alignas(8) uint8_t copy[PAGE_BYTES], judged[PAGE_BYTES];
+    struct vis_page_answer answer;
     uint16_t wanted[PAGE_LINES_ROOM];
     uint16_t lines[VIS_LINES_ROOM];
     const int count =
@@ -51,6 +52,13 @@ static bool compare_page(void *context, uint32_t block, uint8_t *page, struct er
     (void)block;
     (void)err;
     assert_true(vis_page_check(page, &error));
+    assert_true(vis_page_judge(trial->snapshot, page, NULL, &answer, &error));
+    assert_true(answer.undecided_count == 0 && answer.visible_count == (size_t)count);
+    assert_memory_equal(answer.visible, wanted, count * sizeof *lines);
+    memcpy(judged, page, PAGE_BYTES);
+    for (size_t i = 0; i < answer.hint_count; i++)
+        tuple_add_hints(judged + answer.hints[i].tuple_offset, answer.hints[i].bits);
+    assert_memory_equal(judged, copy, PAGE_BYTES);
     assert_int_equal(vis_page_scan(trial->snapshot, page, NULL, lines, &error), count);
     assert_memory_equal(lines, wanted, count * sizeof *lines);
     assert_memory_equal(page, copy, PAGE_BYTES);
@@ -152,6 +160,85 @@ UNIT_TEST(own_rows_follow_their_commands)
         assert_non_null(strstr(error.message, words));                                                       \
     } while (0)
 
+#define ROWS 100u
+
+/* XID 10 inserted every row and XID 11 deleted the even ones. Both have ended, and nothing is hinted. */
+static void fill_unhinted(uint8_t *page)
+{
+    page_init(page);
+    for (unsigned line = 1; line <= ROWS; line++) {
+        uint8_t *tuple = page_append(page, 40);
+
+        store_u32(tuple + TUPLE_XMIN_AT, 10);
+        store_u32(tuple + TUPLE_XMAX_AT, line % 2 == 0 ? 11 : 0);
+        tuple_set_infomask(tuple, line % 2 == 0 ? 0 : HEAP_XMAX_INVALID);
+    }
+}
+
+/* Judges the page without changing it, and then scans it. */
+static int scan_with_clog(const uint8_t *clog, enum vis_use use, uint8_t *page,
+                          struct vis_page_answer *answer)
+{
+    struct vis_logs *logs = vis_logs_create(&error);
+    uint8_t before[PAGE_BYTES];
+    uint16_t lines[VIS_LINES_ROOM];
+
+    assert_true(vis_logs_set_clog(logs, 0, clog, VIS_PAGE_BYTES, &error));
+    struct vis_snapshot *snapshot = vis_snapshot_prepare(&(struct vis_snapshot_data){.xmin = 20, .xmax = 20},
+                                                         logs, NULL, use, ROWS, &error);
+
+    memcpy(before, page, PAGE_BYTES);
+    const bool judged = vis_page_judge(snapshot, page, NULL, answer, &error);
+
+    assert_memory_equal(page, before, PAGE_BYTES);
+    const int count = vis_page_scan(snapshot, page, NULL, lines, &error);
+
+    assert_int_equal(judged, count >= 0);
+    vis_snapshot_free(snapshot);
+    vis_logs_free(logs);
+    return count;
+}
+
+UNIT_TEST(a_stale_clog_leaves_no_mark_on_a_page)
+{
+    for (enum vis_use use = VIS_FOR_PAGES; use <= VIS_FOR_SINGLE_XIDS; use++) {
+        _Alignas(8) uint8_t clog[VIS_PAGE_BYTES] = {0}, page[PAGE_BYTES], unhinted[PAGE_BYTES];
+        struct vis_page_answer answer;
+
+        fill_unhinted(page);
+        fill_unhinted(unhinted);
+        assert_int_equal(scan_with_clog(clog, use, page, &answer), 0);
+        assert_true(answer.undecided_count == ROWS && answer.visible_count == 0 && answer.hint_count == 0);
+        assert_memory_equal(page, unhinted, PAGE_BYTES);
+
+        clog_record(clog, 0, 10, XACT_COMMITTED);
+        assert_int_equal(scan_with_clog(clog, use, page, &answer), ROWS);
+        assert_true(answer.undecided_count == ROWS / 2 && answer.visible_count == ROWS / 2);
+        assert_int_equal(tuple_infomask(page_tuple(page, 2)), HEAP_XMIN_COMMITTED);
+
+        /* With the whole log, the same page gives the true answer, and a recorded abort is hinted. */
+        memcpy(unhinted, page, PAGE_BYTES);
+        clog_record(clog, 0, 11, XACT_COMMITTED);
+        assert_int_equal(scan_with_clog(clog, use, page, &answer), ROWS / 2);
+        clog_record(clog, 0, 11, XACT_ABORTED);
+        assert_int_equal(scan_with_clog(clog, use, unhinted, &answer), ROWS);
+        assert_int_equal(tuple_infomask(page_tuple(unhinted, 2)), HEAP_XMIN_COMMITTED | HEAP_XMAX_INVALID);
+    }
+}
+
+UNIT_TEST(unchecked_damage_is_refused)
+{
+    _Alignas(8) uint8_t clog[VIS_PAGE_BYTES] = {0}, page[PAGE_BYTES];
+    struct vis_page_answer answer;
+
+    fill_unhinted(page);
+    store_u16(page + PAGE_LOWER_AT, UINT16_MAX);
+    assert_refused(scan_with_clog(clog, VIS_FOR_PAGES, page, &answer) >= 0, "torn or corrupt");
+    fill_unhinted(page);
+    store_u32(page + PAGE_HEADER_BYTES + 8, line_pointer(LINE_OFFSET_MASK - 7, LP_NORMAL, 40));
+    assert_refused(scan_with_clog(clog, VIS_FOR_PAGES, page, &answer) >= 0, "at line 3");
+}
+
 UNIT_TEST(absent_logs_are_named)
 {
     struct vis_logs *logs = vis_logs_create(&error);
@@ -200,6 +287,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_use_agrees_with_the_reference),
         cmocka_unit_test(own_rows_follow_their_commands),
+        cmocka_unit_test(a_stale_clog_leaves_no_mark_on_a_page),
+        cmocka_unit_test(unchecked_damage_is_refused),
         cmocka_unit_test(absent_logs_are_named),
         cmocka_unit_test(bad_arguments_are_refused),
     };

@@ -8,6 +8,7 @@
 
 #include "common/file.h"
 #include "common/number.h"
+#include "page/check.h"
 #include "workloads/capture/segments.h"
 #include "workloads/settings.h"
 #include "workloads/snapshot_file.h"
@@ -166,7 +167,7 @@ static bool read_pages(const struct capture *capture, size_t index, size_t count
     if (!file_read_at(capture->heap_file, pages, count * PAGE_BYTES, index * PAGE_BYTES, err))
         return locate_block(capture, index, err);
     for (size_t i = 0; i < count; i++)
-        if (!page_check(pages + i * PAGE_BYTES, err))
+        if (!page_check_quickly(pages + i * PAGE_BYTES, err))
             return locate_block(capture, index + i, err);
     return true;
 }

@@ -1,4 +1,4 @@
-#include "page/deleter_prefetch.h"
+#include "workloads/deleter_prefetch.h"
 
 size_t prefetch_deleters(const struct xact_logs *logs, const uint8_t *page, uint32_t *xids)
 {
