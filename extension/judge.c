@@ -11,9 +11,13 @@
 #include "statuses.h"
 #include "verify.h"
 
-/* The tables wait for so many lines, and for one more with each few bytes that they take. */
-#define LINES_BEFORE_TABLES 64u
+/* The tables wait for so many lines, and for one more with each few bytes that they take. The server's test costs far more under an overflowed snapshot. */
+#define LINES_BEFORE_TABLES 768u
+#define LINES_BEFORE_TABLES_OVERFLOWED 48u
 #define TABLE_BYTES_PER_LINE 32u
+/* On a page with few lines the kernel gains only by prefetching, which a table in the CPU's caches does not need. */
+#define FEW_LINES 16u
+#define CACHED_PAGES 8192u
 /* After a page on which the kernel did not pay, the server gets a run of pages, which doubles each time. */
 #define BACK_OFF_PAGES_MIN 4u
 #define BACK_OFF_PAGES_MAX 256u
@@ -77,13 +81,14 @@ static bool kernel_can_use(const struct snapshot *ours, const SnapshotData *of_s
 }
 
 /* A query may stop at any row, so the tables are made only once they cost little beside the work done. */
-static bool make_tables(struct judge *judge, const HeapScanDescData *heap, unsigned lines)
+static NEVER_INLINE bool make_tables(struct judge *judge, const HeapScanDescData *heap, unsigned lines)
 {
     struct scan_request request = {.reader = {.snapshot = &judge->snapshot, .logs = &no_logs},
                                    .expected_tuples = (uint64)heap->rs_nblocks * lines,
                                    .read_status = statuses_read};
     const size_t bytes = scan_by_clog.bytes(&request);
-    const bool is_due = judge->lines_seen >= LINES_BEFORE_TABLES + bytes / TABLE_BYTES_PER_LINE;
+    const uint64 wait = judge->snapshot.overflowed ? LINES_BEFORE_TABLES_OVERFLOWED : LINES_BEFORE_TABLES;
+    const bool is_due = judge->lines_seen >= wait + bytes / TABLE_BYTES_PER_LINE;
 
     judge->lines_seen += lines;
     if (!is_due && !settings.verify)
@@ -104,14 +109,12 @@ static bool kernel_takes(struct judged_scan *scan, const HeapScanDescData *heap,
 
     if (settings.mode != MODE_AUTO || lines > PAGE_LINES_MAX)
         return false;
-    if (!settings.verify) {
-        if (scan->server_pages > 0) {
-            scan->server_pages--;
-            return false;
-        }
-        if (!vectors_repay(lines) && !judge->snapshot.overflowed)
-            return false;
+    if (scan->server_pages > 0 && !settings.verify) {
+        scan->server_pages--;
+        return false;
     }
+    if (lines <= FEW_LINES && heap->rs_nblocks <= CACHED_PAGES && !settings.verify && !judge->snapshot.overflowed)
+        return false;
     if (scan->snapshot != heap->rs_base.rs_snapshot) {
         if (!kernel_can_use(&judge->snapshot, heap->rs_base.rs_snapshot))
             return false;
@@ -120,15 +123,13 @@ static bool kernel_takes(struct judged_scan *scan, const HeapScanDescData *heap,
     return judge->statuses != NULL || make_tables(judge, heap, lines);
 }
 
-ALWAYS_INLINE bool server_sees(const HeapScanDescData *heap, OffsetNumber line)
+ALWAYS_INLINE bool server_sees(HeapScanDesc heap, OffsetNumber line)
 {
-    HeapTupleData tuple = {.t_tableOid = heap->rs_ctup.t_tableOid};
-
-    point_at_tuple(&tuple, heap, line);
-    return HeapTupleSatisfiesVisibility(&tuple, heap->rs_base.rs_snapshot, heap->rs_cbuf);
+    point_at_tuple(&heap->rs_ctup, heap, line);
+    return HeapTupleSatisfiesVisibility(&heap->rs_ctup, heap->rs_base.rs_snapshot, heap->rs_cbuf);
 }
 
-static unsigned judge_by_server(HeapScanDesc heap, unsigned lines)
+ALWAYS_INLINE unsigned judge_by_server(HeapScanDesc heap, unsigned lines)
 {
     Page page = pinned_page(heap);
     const bool all_visible = PageIsAllVisible(page) && !heap->rs_base.rs_snapshot->takenDuringRecovery;
@@ -151,7 +152,7 @@ static unsigned judge_by_server(HeapScanDesc heap, unsigned lines)
 }
 
 /* A pg_subtrans lookup may hit the server's cache or read a file, and only a clock can tell which it does. */
-static unsigned time_server(struct judged_scan *scan, HeapScanDesc heap, unsigned lines)
+static NEVER_INLINE unsigned time_server(struct judged_scan *scan, HeapScanDesc heap, unsigned lines)
 {
     instr_time start, elapsed;
 
@@ -207,7 +208,7 @@ static unsigned settle(HeapScanDesc heap, const struct page_answer *answer)
     return count + answer->visible_count - taken;
 }
 
-static unsigned judge_by_kernel(struct judged_scan *scan, HeapScanDesc heap, unsigned lines)
+static NEVER_INLINE unsigned judge_by_kernel(struct judged_scan *scan, HeapScanDesc heap, unsigned lines)
 {
     struct judge *judge = scan->judge;
     uint16_t visible[PAGE_LINES_ROOM];

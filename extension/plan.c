@@ -17,25 +17,39 @@ struct walk {
     List *counted_by;    /* as in seq_scan_take_over(), for the children of the node being walked */
 };
 
-/* For dl_iterate_phdr(), which starts with the program. Either result stops it there. */
-static int program_holds(struct dl_phdr_info *program, size_t size, void *address)
+/* Where the server's own functions are. */
+static uintptr_t server_code_start, server_code_end;
+
+/* For dl_iterate_phdr(), which starts with the program and stops at a result of 1. */
+static int find_server_code(struct dl_phdr_info *program, size_t size, void *unused)
 {
-    (void)size;
+    (void)size, (void)unused;
     for (int i = 0; i < program->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
 
-        if (segment->p_type == PT_LOAD &&
-            *(uintptr_t *)address - program->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return 1;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X)) {
+            server_code_end = program->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+            if (server_code_start == 0)
+                server_code_start = server_code_end - segment->p_memsz;
+        }
     }
-    return -1;
+    return 1;
+}
+
+void plan_init(void)
+{
+    dl_iterate_phdr(find_server_code, NULL);
+}
+
+static bool is_server_code(ExecProcNodeMtd function)
+{
+    return (uintptr_t)function >= server_code_start && (uintptr_t)function < server_code_end;
 }
 
 /* False if an extension has put its own function in the node, which must go on seeing every row. */
 static bool runs_server_code(const PlanState *node)
 {
-    return dl_iterate_phdr(program_holds, &(uintptr_t){(uintptr_t)node->ExecProcNode}) == 1 &&
-           dl_iterate_phdr(program_holds, &(uintptr_t){(uintptr_t)node->ExecProcNodeReal}) == 1;
+    return is_server_code(node->ExecProcNode) && is_server_code(node->ExecProcNodeReal);
 }
 
 /* Whether the node computes nothing but count(*), over all its input as one group. */

@@ -5,5 +5,8 @@
 
 #include <executor/execdesc.h>
 
+/* Call it once, first. */
+void plan_init(void);
+
 /* Call it before the query's first run. It leaves alone whatever visscan does not handle. */
 void plan_take_over(QueryDesc *query);

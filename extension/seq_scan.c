@@ -10,34 +10,16 @@
 #include <executor/nodeAgg.h>
 #include <miscadmin.h>
 #include <pgstat.h>
-#include <utils/hsearch.h>
 
 #include "base/compiler.h"
 
-/* A node has no room for an extension's data, so this is kept in a hash table until the query's memory goes.
- */
 struct seq_scan {
-    SeqScanState *node; /* the key */
     List *counted_by;
     struct judged_scan judged;
-    MemoryContextCallback on_free;
 };
 
-static HTAB *scans;
-static struct seq_scan *last_found;
-
-static struct seq_scan *find_scan(SeqScanState *node)
-{
-    if (last_found == NULL || last_found->node != node)
-        last_found = hash_search(scans, &node, HASH_FIND, NULL);
-    return last_found;
-}
-
-static void forget_scan(void *node)
-{
-    last_found = NULL;
-    hash_search(scans, &node, HASH_REMOVE, NULL);
-}
+/* A node has no field for an extension's data. But only aggregates use this one of its expression context. */
+#define SCAN_FIELD(node) ((node)->ss.ps.ps_ExprContext->ecxt_aggvalues)
 
 #if PG_VERSION_NUM >= 170000
 /* The stream's callbacks choose the blocks, for parallel and synchronized scans too. */
@@ -79,7 +61,7 @@ static Buffer pin_next_page(HeapScanDesc heap)
 #endif
 
 /* Moves to the next page and lists its visible tuples. False at the end of the table. */
-static bool next_page(struct seq_scan *scan, HeapScanDesc heap)
+ALWAYS_INLINE bool next_page(struct seq_scan *scan, HeapScanDesc heap)
 {
     if (BufferIsValid(heap->rs_cbuf))
         ReleaseBuffer(heap->rs_cbuf);
@@ -93,6 +75,7 @@ static bool next_page(struct seq_scan *scan, HeapScanDesc heap)
         return false;
     }
     heap->rs_cblock = BufferGetBlockNumber(heap->rs_cbuf);
+    ItemPointerSetBlockNumber(&heap->rs_ctup.t_self, heap->rs_cblock);
     heap->rs_cindex = 0;
     heap_page_prune_opt(heap->rs_base.rs_rd, heap->rs_cbuf);
     heap->rs_ntuples = judge_page(&scan->judged, heap);
@@ -102,7 +85,7 @@ static bool next_page(struct seq_scan *scan, HeapScanDesc heap)
 /* Moves to the next page that has a visible tuple. NULL at the end of the table. */
 static NEVER_INLINE HeapScanDesc next_page_with_rows(SeqScanState *node)
 {
-    struct seq_scan *scan = find_scan(node);
+    struct seq_scan *scan = (struct seq_scan *)SCAN_FIELD(node);
 
     /* The server has begun the scan if it is parallel. */
     if (node->ss.ss_currentScanDesc == NULL)
@@ -133,6 +116,18 @@ static inline void count_as_read(Relation table, uint64 rows)
 #endif
 }
 
+/* A slot that still holds the page's last row has its pin already, and need only forget that row's columns. */
+ALWAYS_INLINE void store_row(BufferHeapTupleTableSlot *slot, HeapScanDesc heap)
+{
+    if (UNLIKELY(slot->buffer != heap->rs_cbuf || slot->base.tuple != &heap->rs_ctup)) {
+        ExecStoreBufferHeapTuple(&heap->rs_ctup, &slot->base.base, heap->rs_cbuf);
+        return;
+    }
+    slot->base.off = 0;
+    slot->base.base.tts_nvalid = 0;
+    slot->base.base.tts_tid = heap->rs_ctup.t_self;
+}
+
 /* Puts the next visible tuple in the scan slot. False at the end of the table. */
 ALWAYS_INLINE bool next_row(SeqScanState *node)
 {
@@ -145,7 +140,7 @@ ALWAYS_INLINE bool next_row(SeqScanState *node)
         return false;
     point_at_tuple(&heap->rs_ctup, heap, heap->rs_vistuples[heap->rs_cindex]);
     count_as_read(heap->rs_base.rs_rd, 1);
-    ExecStoreBufferHeapTuple(&heap->rs_ctup, node->ss.ss_ScanTupleSlot, heap->rs_cbuf);
+    store_row((BufferHeapTupleTableSlot *)node->ss.ss_ScanTupleSlot, heap);
     return true;
 }
 
@@ -185,7 +180,7 @@ static TupleTableSlot *count_rows(PlanState *state)
 
     if (!is_on_a_row(heap))
         return return_row(state);
-    struct seq_scan *scan = find_scan(node);
+    struct seq_scan *scan = (struct seq_scan *)SCAN_FIELD(node);
     uint64 rows = heap->rs_ntuples - heap->rs_cindex - 1;
 
     ExecClearTuple(node->ss.ss_ScanTupleSlot);
@@ -206,16 +201,9 @@ static TupleTableSlot *count_rows(PlanState *state)
 
 void seq_scan_take_over(SeqScanState *node, struct judge *judge, List *counted_by)
 {
-    if (scans == NULL)
-        scans = hash_create("visscan scans", 16,
-                            &(HASHCTL){.keysize = sizeof(void *), .entrysize = sizeof(struct seq_scan)},
-                            HASH_ELEM | HASH_BLOBS);
-    struct seq_scan *scan = hash_search(scans, &node, HASH_ENTER, NULL);
+    struct seq_scan *scan = palloc(sizeof *scan);
 
-    *scan = (struct seq_scan){.node = node,
-                              .counted_by = counted_by,
-                              .judged = {.judge = judge},
-                              .on_free = {.func = forget_scan, .arg = node}};
-    MemoryContextRegisterResetCallback(CurrentMemoryContext, &scan->on_free);
+    *scan = (struct seq_scan){.counted_by = counted_by, .judged = {.judge = judge}};
+    SCAN_FIELD(node) = (Datum *)scan;
     ExecSetExecProcNode(&node->ss.ps, counted_by != NIL ? count_rows : return_row);
 }

@@ -12,7 +12,7 @@ static inline Page pinned_page(const HeapScanDescData *heap)
     return BufferGetPage(heap->rs_cbuf);
 }
 
-/* The line must be normal. This sets all of *tuple but its table. */
+/* The line must be normal. *tuple is rs_ctup or a copy of it, so its table and block are set already. */
 static inline void point_at_tuple(HeapTuple tuple, const HeapScanDescData *heap, OffsetNumber line)
 {
     Page page = pinned_page(heap);
@@ -20,5 +20,5 @@ static inline void point_at_tuple(HeapTuple tuple, const HeapScanDescData *heap,
 
     tuple->t_data = (HeapTupleHeader)PageGetItem(page, pointer);
     tuple->t_len = ItemIdGetLength(pointer);
-    ItemPointerSet(&tuple->t_self, heap->rs_cblock, line);
+    ItemPointerSetOffsetNumber(&tuple->t_self, line);
 }

@@ -11,7 +11,7 @@ static bool has_committed(TransactionId xid, Snapshot snapshot)
 static void verify_tuple(const HeapScanDescData *heap, OffsetNumber line, bool visible, unsigned hints)
 {
     Snapshot snapshot = heap->rs_base.rs_snapshot;
-    HeapTupleData tuple = {.t_tableOid = heap->rs_ctup.t_tableOid};
+    HeapTupleData tuple = heap->rs_ctup;
     HeapTupleHeaderData header;
 
     point_at_tuple(&tuple, heap, line);

@@ -101,6 +101,7 @@ void _PG_init(void)
     DefineCustomBoolVariable("visscan.report", "Sends a notice of what visscan did for each query.", NULL,
                              &settings.report, false, PGC_USERSET, 0, NULL, NULL, NULL);
     MarkGUCPrefixReserved("visscan");
+    plan_init();
     next_hook = ExecutorRun_hook;
     ExecutorRun_hook = run_query;
 }
