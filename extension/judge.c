@@ -11,13 +11,18 @@
 #include "statuses.h"
 #include "verify.h"
 
-/* The tables wait for so many lines, and for one more with each few bytes that they take. The server's test costs far more under an overflowed snapshot. */
+/* The tables wait for so many lines, and for one more with each few bytes that they take. The server's test
+ * costs far more under an overflowed snapshot. */
 #define LINES_BEFORE_TABLES 768u
 #define LINES_BEFORE_TABLES_OVERFLOWED 48u
 #define TABLE_BYTES_PER_LINE 32u
-/* On a page with few lines the kernel gains only by prefetching, which a table in the CPU's caches does not need. */
+/* On a page with few lines the kernel gains only by prefetching, which a table in the CPU's caches does not
+ * need. */
 #define FEW_LINES 16u
 #define CACHED_PAGES 8192u
+/* On pages with fewer still, even calling the server from a library costs more than visscan saves. */
+#define SPARSE_LINES 2u
+#define SPARSE_PAGES_MAX 16u
 /* After a page on which the kernel did not pay, the server gets a run of pages, which doubles each time. */
 #define BACK_OFF_PAGES_MIN 4u
 #define BACK_OFF_PAGES_MAX 256u
@@ -113,8 +118,12 @@ static bool kernel_takes(struct judged_scan *scan, const HeapScanDescData *heap,
         scan->server_pages--;
         return false;
     }
-    if (lines <= FEW_LINES && heap->rs_nblocks <= CACHED_PAGES && !settings.verify && !judge->snapshot.overflowed)
+    if (lines <= (heap->rs_nblocks <= CACHED_PAGES ? FEW_LINES : SPARSE_LINES) &&
+        !judge->snapshot.overflowed && !settings.verify) {
+        scan->sparse_pages = lines > 0 && lines <= SPARSE_LINES ? scan->sparse_pages + 1 : 0;
         return false;
+    }
+    scan->sparse_pages = 0;
     if (scan->snapshot != heap->rs_base.rs_snapshot) {
         if (!kernel_can_use(&judge->snapshot, heap->rs_base.rs_snapshot))
             return false;
@@ -241,4 +250,9 @@ unsigned judge_page(struct judged_scan *scan, HeapScanDesc heap)
     LockBuffer(heap->rs_cbuf, BUFFER_LOCK_UNLOCK);
     counters.pages++;
     return count;
+}
+
+bool judge_gives_up(const struct judged_scan *scan)
+{
+    return settings.mode == MODE_OFF || scan->sparse_pages >= SPARSE_PAGES_MAX;
 }

@@ -24,8 +24,12 @@ struct judged_scan {
     uint32 server_pages;   /* how many more pages go to the server before the kernel is tried again */
     uint32 back_off_pages; /* how many went to it last time; 0 if the kernel has done well since */
     uint32 timed_pages;    /* how many more of them to time */
+    uint32 sparse_pages;   /* how many pages in a row have had only a line or two */
     double server_ns;      /* what the server lately took for a page, under an overflowed snapshot */
 };
 
 /* Fills rs_vistuples from the page in rs_cbuf, which is pinned and not locked, and returns their number. */
 unsigned judge_page(struct judged_scan *scan, HeapScanDesc heap);
+
+/* Whether the server's own code should return the rest of the scan's rows. */
+bool judge_gives_up(const struct judged_scan *scan);

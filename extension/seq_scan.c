@@ -14,6 +14,7 @@
 #include "base/compiler.h"
 
 struct seq_scan {
+    ExecProcNodeMtd server_function;
     List *counted_by;
     struct judged_scan judged;
 };
@@ -82,6 +83,15 @@ ALWAYS_INLINE bool next_page(struct seq_scan *scan, HeapScanDesc heap)
     return true;
 }
 
+static TupleTableSlot *return_row(PlanState *state);
+
+/* Whether the executor calls the function itself, or for EXPLAIN ANALYZE, and not through another extension.
+ */
+static bool is_called_directly(const PlanState *node, ExecProcNodeMtd function)
+{
+    return node->ExecProcNodeReal == function && (node->ExecProcNode == function || node->instrument != NULL);
+}
+
 /* Moves to the next page that has a visible tuple. NULL at the end of the table. */
 static NEVER_INLINE HeapScanDesc next_page_with_rows(SeqScanState *node)
 {
@@ -93,6 +103,9 @@ static NEVER_INLINE HeapScanDesc next_page_with_rows(SeqScanState *node)
             table_beginscan(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot, 0, NULL);
     HeapScanDesc heap = (HeapScanDesc)node->ss.ss_currentScanDesc;
 
+    /* The server goes on from the row that this call leads to. */
+    if (UNLIKELY(judge_gives_up(&scan->judged)) && is_called_directly(&node->ss.ps, return_row))
+        ExecSetExecProcNode(&node->ss.ps, scan->server_function);
     while (next_page(scan, heap))
         if (heap->rs_ntuples > 0)
             return heap;
@@ -116,7 +129,8 @@ static inline void count_as_read(Relation table, uint64 rows)
 #endif
 }
 
-/* A slot that still holds the page's last row has its pin already, and need only forget that row's columns. */
+/* A slot that still holds the page's last row has its pin already, and need only forget that row's columns.
+ */
 ALWAYS_INLINE void store_row(BufferHeapTupleTableSlot *slot, HeapScanDesc heap)
 {
     if (UNLIKELY(slot->buffer != heap->rs_cbuf || slot->base.tuple != &heap->rs_ctup)) {
@@ -178,7 +192,7 @@ static TupleTableSlot *count_rows(PlanState *state)
     SeqScanState *node = (SeqScanState *)state;
     HeapScanDesc heap = (HeapScanDesc)node->ss.ss_currentScanDesc;
 
-    if (!is_on_a_row(heap))
+    if (!is_on_a_row(heap) || !is_called_directly(state, count_rows))
         return return_row(state);
     struct seq_scan *scan = (struct seq_scan *)SCAN_FIELD(node);
     uint64 rows = heap->rs_ntuples - heap->rs_cindex - 1;
@@ -203,7 +217,9 @@ void seq_scan_take_over(SeqScanState *node, struct judge *judge, List *counted_b
 {
     struct seq_scan *scan = palloc(sizeof *scan);
 
-    *scan = (struct seq_scan){.counted_by = counted_by, .judged = {.judge = judge}};
+    *scan = (struct seq_scan){.server_function = node->ss.ps.ExecProcNodeReal,
+                              .counted_by = counted_by,
+                              .judged = {.judge = judge}};
     SCAN_FIELD(node) = (Datum *)scan;
     ExecSetExecProcNode(&node->ss.ps, counted_by != NIL ? count_rows : return_row);
 }
