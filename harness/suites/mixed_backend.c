@@ -49,16 +49,17 @@ static NEVER_INLINE bool committed_under_lock(const void *scan, uint32_t xid, st
 #define LIVE_MODEL_ORACLE                                                                                    \
     ((struct xact_oracle){running_as_modelled, committed_under_lock, reader_finds_updater})
 
-static NEVER_INLINE unsigned answer_as_modelled(const struct scan *scan, const uint8_t *tuple)
+static NEVER_INLINE unsigned answer_as_modelled(const struct scan *scan, const uint8_t *tuple,
+                                                struct fault *fault)
 {
-    return answer_with(LIVE_MODEL_ORACLE, scan, tuple);
+    return answer_with(LIVE_MODEL_ORACLE, scan, tuple, fault);
 }
 
 static void judge_as_modelled(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
                               struct page_answer *answer)
 {
     (void)next_page;
-    judge_each_tuple(answer_as_modelled, scan, page, page_line_count(page), NULL, answer);
+    judge_each_tuple(answer_as_modelled, scan, page, page_line_count(page), answer);
 }
 
 static const struct page_kernel page_live_model = {MODEL_ID("pg-model", 18), &scan_plain, judge_as_modelled};

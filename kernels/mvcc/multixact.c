@@ -77,7 +77,7 @@ __attribute__((flatten)) uint32_t multi_updater(const struct multixacts *multis,
     return XID_INVALID;
 }
 
-#define BATCH_MULTIS 64u
+#define BATCH_MULTIS 128u
 
 /* A multixact's entry and the next one as a single word, or 0 unless both are in one segment. */
 static inline uint64_t entry_pair(const struct slru *offsets, uint32_t multi)
@@ -91,47 +91,61 @@ static inline uint64_t entry_pair(const struct slru *offsets, uint32_t multi)
     return load_u64(offsets->segments[number].data + (size_t)within * 4);
 }
 
-/* The updater of a list that lies within two groups on one page, found with no loop. Otherwise XID_INVALID.
- */
-static inline uint32_t short_list_updater(const struct slru *members, uint32_t first, uint32_t end)
+/* Where a list of members starts, if its first two groups are on one page. */
+struct list_start {
+    const uint8_t *groups; /* NULL if not */
+    uint32_t slot;         /* of the first member, within its group */
+    uint32_t count;
+};
+
+static inline struct list_start find_list(const struct slru *members, uint64_t entries)
 {
+    const uint32_t first = (uint32_t)entries, within = first % MULTI_MEMBERS_PER_PAGE;
     const uint8_t *page = slru_page(members, first / MULTI_MEMBERS_PER_PAGE);
-    const uint32_t within = first % MULTI_MEMBERS_PER_PAGE;
-    const uint64_t count = (uint64_t)end - first;
+    const uint64_t count = (entries >> 32) - first;
 
     if (UNLIKELY(page == NULL || first == 0 || count > MULTI_MEMBERS_MAX ||
                  within >= MULTI_MEMBERS_PER_PAGE - 4))
-        return XID_INVALID;
-    const uint8_t *groups = page + within / 4 * MULTI_GROUP_BYTES;
-    const uint64_t statuses =
-        (load_u32(groups) | (uint64_t)load_u32(groups + MULTI_GROUP_BYTES) << 32) >> within % 4 * 8;
-    /* Every status that only locks is below 4. With no updater, this finds a byte that is not one. */
-    const unsigned shift = (unsigned)__builtin_ctzll((statuses & 0xFCFCFCFCFCFCFCFCu) | 1ull << 63) & ~7u;
-    const unsigned slot = within % 4 + shift / 8;
-
-    if (UNLIKELY(shift / 8 >= count || (statuses >> shift & 0xFE) != MEMBER_NO_KEY_UPDATE))
-        return XID_INVALID;
-    return load_u32(groups + 4 + (size_t)(slot + slot / 4) * 4);
+        return (struct list_start){0};
+    return (struct list_start){page + within / 4 * MULTI_GROUP_BYTES, within % 4, (uint32_t)count};
 }
 
-/* Each log is read in a loop of its own, so that many cache misses overlap. */
+/* The updater, found with no loop, if it is in those two groups. Otherwise XID_INVALID. */
+static inline uint32_t early_updater(struct list_start list)
+{
+    const uint64_t statuses =
+        (load_u32(list.groups) | (uint64_t)load_u32(list.groups + MULTI_GROUP_BYTES) << 32) >> list.slot * 8;
+    /* Every status that only locks is below 4. With no updater, this finds a byte that is not one. */
+    const unsigned shift = (unsigned)__builtin_ctzll((statuses & 0xFCFCFCFCFCFCFCFCu) | 1ull << 63) & ~7u;
+    const unsigned slot = list.slot + shift / 8;
+
+    if (UNLIKELY(shift / 8 >= list.count || (statuses >> shift & 0xFE) != MEMBER_NO_KEY_UPDATE))
+        return XID_INVALID;
+    return load_u32(list.groups + 4 + (size_t)(slot + slot / 4) * 4);
+}
+
+/* Each step has a loop of its own, so that many cache misses overlap. */
 void multis_to_updaters(const struct multixacts *multis, uint32_t *restrict ids, size_t count)
 {
     const struct slru offsets = multis->offsets, members = multis->members;
 
-    for (size_t done = 0; done < count; done += BATCH_MULTIS) {
+    for (size_t done = 0; done < count; done += BATCH_MULTIS, ids += BATCH_MULTIS) {
         const size_t length = min_u64(count - done, BATCH_MULTIS);
-        uint64_t pairs[BATCH_MULTIS];
-        uint32_t updaters[BATCH_MULTIS];
+        uint64_t entries[BATCH_MULTIS];
+        struct list_start lists[BATCH_MULTIS];
 
         for (size_t i = 0; i < length; i++)
-            pairs[i] = entry_pair(&offsets, ids[done + i]);
-        for (size_t i = 0; i < length; i++)
-            updaters[i] = short_list_updater(&members, (uint32_t)pairs[i], (uint32_t)(pairs[i] >> 32));
-        for (size_t i = 0; i < length; i++)
-            ids[done + i] = LIKELY(updaters[i] != XID_INVALID)
-                                ? updaters[i]
-                                : multi_updater(multis, ids[done + i], &(struct fault){0});
+            entries[i] = entry_pair(&offsets, ids[i]);
+        for (size_t i = 0; i < length; i++) {
+            lists[i] = find_list(&members, entries[i]);
+            __builtin_prefetch(lists[i].groups);
+        }
+        for (size_t i = 0; i < length; i++) {
+            const uint32_t updater = LIKELY(lists[i].groups != NULL) ? early_updater(lists[i]) : XID_INVALID;
+
+            ids[i] =
+                LIKELY(updater != XID_INVALID) ? updater : multi_updater(multis, ids[i], &(struct fault){0});
+        }
     }
 }
 

@@ -58,12 +58,16 @@ static inline unsigned line_length(uint32_t pointer)
     return pointer >> LINE_LENGTH_SHIFT;
 }
 
-/* Whether a line is normal, and its tuple's header lies wholly in the page and after the page's own header.
- */
-static inline bool line_is_in_page(uint32_t pointer)
+/* A normal line's offset. Any other line gives more than LINE_OFFSET_MASK. */
+static inline uint32_t line_offset_if_normal(uint32_t pointer)
 {
-    return pointer % (1u << LINE_LENGTH_SHIFT) - line_pointer(PAGE_HEADER_BYTES, LP_NORMAL, 0) <=
-           PAGE_BYTES - TUPLE_MIN_BYTES - PAGE_HEADER_BYTES;
+    return pointer % (1u << LINE_LENGTH_SHIFT) ^ LP_NORMAL << LINE_STATE_SHIFT;
+}
+
+/* Whether a tuple's header at this offset lies wholly in the page, and after the page's own header. */
+static inline bool offset_is_in_page(uint32_t offset)
+{
+    return offset - PAGE_HEADER_BYTES <= PAGE_BYTES - TUPLE_MIN_BYTES - PAGE_HEADER_BYTES;
 }
 
 /* What the header says, which on a damaged page may be more than can fit. */

@@ -20,8 +20,9 @@ struct columns {
 /*
  * Makes unusual tuples look like usual ones. A multixact becomes its updater, and a lock in the legacy form
  * becomes no xmax. XID_INVALID, whose state is unknown, stands for what only the plain rule can decide.
+ * Returns whether the first updater is older than the table of recent states.
  */
-static NEVER_INLINE void simplify_unusual(const struct scan *scan, struct columns *columns, size_t first,
+static NEVER_INLINE bool simplify_unusual(const struct scan *scan, struct columns *columns, size_t first,
                                           size_t count)
 {
     uint32_t ids[PAGE_LINES_ROOM];
@@ -49,6 +50,7 @@ static NEVER_INLINE void simplify_unusual(const struct scan *scan, struct column
     multis_to_updaters(&scan->reader.logs->multis, ids, found);
     for (size_t i = 0; i < found; i++)
         columns->xmaxes[indexes[i]] = ids[i];
+    return found > 0 && (int32_t)(ids[0] - scan->xmin) < scan->recent.first_offset;
 }
 
 /* A multixact is never hinted, since its lockers may outlive its updater. */
@@ -62,6 +64,7 @@ ALWAYS_INLINE vec without_updater_hints(vec verdicts, vec infomask)
 struct column_traits {
     bool any_xmax;
     bool any_unusual;
+    bool old_updaters;
 };
 
 static NEVER_INLINE struct column_traits load_columns(const struct page_progress *at, const struct scan *scan,
@@ -82,12 +85,13 @@ static NEVER_INLINE struct column_traits load_columns(const struct page_progress
         xmax_bits = vec_or(
             xmax_bits, vec_keep(vec_may_have_deleter(infomask, ALL_LANES), vec_or(infomask, vec_splat(1))));
     }
-    const struct column_traits traits = {mask_any(vec_has_any(ALL_LANES, xmax_bits, 1)),
-                                         mask_any(mask_or(vec_unusual_xmax(xmax_bits, ALL_LANES),
-                                                          vec_has_any(ALL_LANES, any_bits, HEAP_MOVED)))};
+    struct column_traits traits = {mask_any(vec_has_any(ALL_LANES, xmax_bits, 1)),
+                                   mask_any(mask_or(vec_unusual_xmax(xmax_bits, ALL_LANES),
+                                                    vec_has_any(ALL_LANES, any_bits, HEAP_MOVED))),
+                                   false};
 
     if (UNLIKELY(traits.any_unusual))
-        simplify_unusual(scan, columns, at->next, at->count);
+        traits.old_updaters = simplify_unusual(scan, columns, at->next, at->count);
     return traits;
 }
 
@@ -239,7 +243,8 @@ ALWAYS_INLINE void judge_in_columns(struct page_progress *at, const struct scan 
 {
     const struct column_traits traits = load_columns(at, scan, columns);
 
-    if (has_quick_states(scan) && !starts_before(at, scan, scan->recent.first_offset)) {
+    if (has_quick_states(scan) && !traits.old_updaters &&
+        !starts_before(at, scan, scan->recent.first_offset)) {
         if (traits.any_unusual)
             judge_unusual_from_table(at, scan, columns);
         else if (traits.any_xmax)

@@ -7,28 +7,57 @@
 #include "page/prefetch.h"
 #include "page/scalar.h"
 
-ALWAYS_INLINE unsigned answer_for(const struct scan *scan, const uint8_t *tuple)
+/* If the tuple's hints are the whole answer, sets *bits to that. */
+ALWAYS_INLINE bool is_settled(const uint8_t *tuple, uint32_t newest_ended, unsigned *bits)
 {
-    const uint32_t oldest_running = scan->xmin;
     const struct hint_meaning *meaning = hint_meaning_of(tuple_infomask(tuple));
     /* Each term's sign bit is set if an XID that matters is not older than the snapshot. */
-    const uint32_t doubts = (~(tuple_xmin(tuple) - oldest_running) & meaning->xmin_matters) |
-                            (~(tuple_xmax(tuple) - oldest_running) & meaning->xmax_matters) |
-                            meaning->unsettled;
+    const uint32_t doubts = ((newest_ended - tuple_xmin(tuple)) & meaning->xmin_matters) |
+                            ((newest_ended - tuple_xmax(tuple)) & meaning->xmax_matters) | meaning->unsettled;
 
-    if (LIKELY((int32_t)doubts >= 0))
-        return meaning->visible & TUPLE_VISIBLE;
-    return answer_with(TUNED_ORACLE, scan, tuple);
+    *bits = meaning->visible & TUPLE_VISIBLE;
+    return (int32_t)doubts >= 0;
 }
 
+ALWAYS_INLINE unsigned answer_for(const struct scan *scan, const uint8_t *tuple, struct fault *fault)
+{
+    unsigned bits;
+
+    return is_settled(tuple, scan->xmin - 1, &bits) ? bits : answer_with(TUNED_ORACLE, scan, tuple, fault);
+}
+
+static NEVER_INLINE void judge_rest(const struct scan *scan, const uint8_t *page, size_t first,
+                                    struct page_answer *answer)
+{
+    judge_later_tuples(answer_for, scan, page, first, page_line_count(page), answer);
+}
+
+/* The loop for settled tuples stands alone, so that it has no registers to save. */
 static void judge(const struct scan *scan, const uint8_t *page, const uint8_t *next_page,
                   struct page_answer *answer)
 {
     const unsigned count = page_line_count(page);
-    const uint8_t *ahead = next_page != NULL ? next_page : page;
+    const uint32_t newest_ended = scan->xmin - 1;
+    uint16_t *const visible = answer->visible;
+    size_t line = 1, found = 0;
 
-    prefetch_line_pointers(count, ahead);
-    judge_each_tuple(answer_for, scan, page, count, ahead, answer);
+    if (LIKELY(!page_skips_tests(page, scan->reader.snapshot))) {
+        prefetch_at_once(page, count, next_page);
+        for (unsigned bits; line <= count; line++) {
+            const uint32_t offset = line_offset_if_normal(page_line(page, (unsigned)line));
+
+            if (UNLIKELY(!offset_is_in_page(offset)) && offset > LINE_OFFSET_MASK)
+                continue;
+            if (UNLIKELY(!offset_is_in_page(offset) || !is_settled(page + offset, newest_ended, &bits)))
+                break;
+            visible[found] = (uint16_t)line;
+            found += bits;
+        }
+    }
+    answer->visible_count = found;
+    answer->undecided_count = answer->hint_count = 0;
+    if (line <= count)
+        judge_rest(scan, page, line, answer);
 }
 
 const struct page_kernel page_fast_path = {KERNEL_ID(ROLE_RIVAL, "fast-path"), &scan_by_subtrans, judge};

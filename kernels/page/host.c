@@ -29,7 +29,7 @@ bool page_settle(const struct scan *scan, const uint8_t *page, bool presume_cras
         struct fault cause = {0};
         struct verdict verdict = {0};
 
-        if (UNLIKELY(!line_is_in_page(page_line(page, line))))
+        if (UNLIKELY(!offset_is_in_page(offset)))
             fault_raise(&cause, FAULT_PAGE_DAMAGED, 0);
         else if (scan->has_tables)
             verdict = judge_with(TUNED_ORACLE, &scan->reader, page + offset, &cause);

@@ -3,6 +3,8 @@
 #include "page/kernel.h"
 #include "page/prefetch.h"
 
+#define TUPLES_PER_TURN 8u
+
 static unsigned touch_line_pointers(const uint8_t *page, unsigned count)
 {
     unsigned sum = 0;
@@ -12,30 +14,33 @@ static unsigned touch_line_pointers(const uint8_t *page, unsigned count)
     return sum;
 }
 
-/* Where tuples share cache lines, it takes fewer loads to touch every line than every tuple. */
 static unsigned touch_tuples(const uint8_t *page, unsigned count, const uint8_t *next_page)
 {
-    const unsigned lines = PAGE_BYTES / CACHE_LINE_BYTES;
-    unsigned sum = 0;
+    unsigned sum = 0, line = 1;
 
-    if (!vectors_repay(count)) {
-        prefetch_line_pointers(count, next_page);
-        for (unsigned line = 1; line <= count; line++) {
-            __builtin_prefetch((next_page != NULL ? next_page : page) + page_line(page, line) % PAGE_BYTES);
-            sum += page[page_line(page, line) % PAGE_BYTES];
+    /* Where tuples share cache lines, it takes fewer loads to touch every line than every tuple. */
+    if (count > PAGE_BYTES / CACHE_LINE_BYTES) {
+#pragma GCC unroll 8
+        for (unsigned at = 0; at < PAGE_BYTES; at += CACHE_LINE_BYTES) {
+            __builtin_prefetch((next_page != NULL ? next_page : page) + at);
+            sum += page[at];
         }
         return sum;
     }
-    struct page_prefetch prefetch =
-        prefetch_begin(page, count, ((unsigned)min_u64(count, lines) + 7) / 8, next_page);
+    if (count < 2 * TUPLES_PER_TURN) {
+        prefetch_at_once(page, count, next_page);
+    } else {
+        struct page_prefetch prefetch = prefetch_begin(page, count, count / TUPLES_PER_TURN, next_page);
 
-    for (unsigned first = 0; first < min_u64(count, lines); first += 8) {
-        prefetch_turn(&prefetch);
+        for (; line + TUPLES_PER_TURN <= count + 1; line += TUPLES_PER_TURN) {
+            prefetch_turn(&prefetch);
 #pragma GCC unroll 8
-        for (unsigned i = first; i < first + 8; i++)
-            sum += page[count > lines ? i * CACHE_LINE_BYTES
-                                      : (i < count) * page_line(page, i + 1) % PAGE_BYTES];
+            for (unsigned i = 0; i < TUPLES_PER_TURN; i++)
+                sum += page[page_line(page, line + i) % PAGE_BYTES];
+        }
     }
+    for (; line <= count; line++)
+        sum += page[page_line(page, line) % PAGE_BYTES];
     return sum;
 }
 

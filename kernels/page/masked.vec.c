@@ -177,9 +177,9 @@ static NEVER_INLINE void judge_unsettled(struct page_progress *at, const struct 
         judge_in_columns(at, scan, &columns, answer);
 }
 
-static NEVER_INLINE unsigned plain_answer(const struct scan *scan, const uint8_t *tuple)
+static NEVER_INLINE unsigned plain_answer(const struct scan *scan, const uint8_t *tuple, struct fault *fault)
 {
-    return answer_with(TUNED_ORACLE, scan, tuple);
+    return answer_with(TUNED_ORACLE, scan, tuple, fault);
 }
 
 /*
@@ -193,7 +193,7 @@ ALWAYS_INLINE bool start_page(struct page_progress *at, const struct scan *scan,
         return find_tuples(at->page, 0, at->count, offsets);
     if (scan->statuses.read != NULL || !find_tuples(at->page, 1, at->count, offsets))
         return false;
-    judge_each_tuple(plain_answer, scan, at->page, 1, NULL, answer);
+    judge_each_tuple(plain_answer, scan, at->page, 1, answer);
     at->visible += answer->visible_count;
     at->hints += answer->hint_count;
     at->next = 1;

@@ -66,3 +66,18 @@ ALWAYS_INLINE void prefetch_turn(struct page_prefetch *prefetch)
         }
     }
 }
+
+/* For a scan that does not take turns. The headers of a few tuples are expected just where this page has
+ * them. */
+ALWAYS_INLINE void prefetch_at_once(const uint8_t *page, unsigned count, const uint8_t *next_page)
+{
+    if (count >= DENSE_LINES) {
+        struct page_prefetch prefetch = prefetch_begin(page, count, 1, next_page);
+
+        prefetch_turn(&prefetch);
+    } else if (next_page != NULL) {
+        prefetch_line_pointers(count, next_page);
+        for (unsigned line = 1; line <= count; line++)
+            __builtin_prefetch(next_page + page_line(page, line) % PAGE_BYTES + TUPLE_COMMAND_AT);
+    }
+}

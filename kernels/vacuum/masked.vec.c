@@ -1,19 +1,31 @@
 /* The vacuum rule in vector form, a tuple a lane. Rare tuples go to the scalar rule afterwards. */
+#include "page/quick_states_vec.h"
 #include "page/states_vec.h"
 #include "page/tuples_vec.h"
 #include "vacuum/inlined.h"
 #include "vacuum/rivals.h"
 
-/* Sorts the unhinted lanes into committed and running; the rest aborted, or join *rare. */
-ALWAYS_INLINE void resolve(struct state_lookup *lookup, vec xids, vmask unhinted, vmask *committed,
-                           vmask *running, vmask *rare)
+/* Sorts the unhinted lanes into committed and running; the rest aborted, or join *rare. near is an XID that
+ * theirs may follow closely, or XID_INVALID. */
+ALWAYS_INLINE void resolve(struct state_lookup *lookup, uint32_t near, vec xids, vmask unhinted,
+                           vmask *committed, vmask *running, vmask *rare)
 {
     *committed = *running = unhinted;
     if (LIKELY(!mask_any(unhinted)))
         return;
-    vmask unsure;
-    const vec states = vec_xid_states(lookup, xids, mask_first(0), unhinted, &unsure);
+    const struct scan *scan = lookup->scan;
+    vmask unsure = unhinted;
+    vec states = vec_splat(STATE_UNKNOWN);
 
+    /* One permute will do for the newest XIDs, or for neighbours. */
+    if (has_quick_states(scan) && near == XID_INVALID && window_fits_registers(scan)) {
+        states = vec_register_states(scan, xids);
+        unsure = vec_is(unhinted, states, STATE_UNKNOWN);
+    } else if (has_quick_states(scan) && near != XID_INVALID) {
+        states = vec_sliding_states(scan, near, xids, unhinted, &unsure);
+    }
+    if (UNLIKELY(mask_any(unsure)))
+        states = vec_xid_states(lookup, xids, mask_first(0), unhinted, &unsure);
     *committed = vec_is(unhinted, states, STATE_COMMITTED);
     *running = vec_is(unhinted, states, STATE_RUNNING);
     *rare = mask_or(mask_or(*rare, unsure), vec_is(unhinted, states, STATE_UNKNOWN));
@@ -27,14 +39,14 @@ ALWAYS_INLINE vmask vec_wraps_before(vec xids, uint32_t limit)
     return vec_less_signed(ALL_LANES, vec_minus(xids, limit), vec_splat(0));
 }
 
-ALWAYS_INLINE vec classify(struct state_lookup *lookup, struct vacuum_cutoffs cutoffs, vec xmin, vec xmax,
-                           vec infomask, vmask normal, vmask *rare)
+ALWAYS_INLINE vec classify(struct state_lookup *lookup, struct vacuum_cutoffs cutoffs, uint32_t first_xmin,
+                           vec xmin, vec xmax, vec infomask, vmask normal, vmask *rare)
 {
     const vmask unhinted_xmin = vec_has_none(normal, infomask, HEAP_XMIN_FROZEN);
     vmask committed, inserting, deleting;
 
     *rare = vec_has_any(unhinted_xmin, infomask, HEAP_MOVED);
-    resolve(lookup, xmin, unhinted_xmin, &committed, &inserting, rare);
+    resolve(lookup, first_xmin, xmin, unhinted_xmin, &committed, &inserting, rare);
 
     const vmask inserted = mask_or(committed, vec_has_any(normal, infomask, HEAP_XMIN_COMMITTED));
     const vmask has_xmax = vec_may_have_deleter(infomask, inserted);
@@ -43,7 +55,7 @@ ALWAYS_INLINE vec classify(struct state_lookup *lookup, struct vacuum_cutoffs cu
     const vmask unhinted_xmax = vec_has_none(plain_xmax, infomask, HEAP_XMAX_COMMITTED);
 
     *rare = mask_or(*rare, unusual);
-    resolve(lookup, xmax, unhinted_xmax, &committed, &deleting, rare);
+    resolve(lookup, XID_INVALID, xmax, unhinted_xmax, &committed, &deleting, rare);
 
     const vmask deleted = mask_or(committed, mask_without(plain_xmax, unhinted_xmax));
     const vmask past_horizon =
@@ -65,7 +77,8 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
                          uint8_t *restrict answers, struct fault *fault)
 {
     const size_t count = page_line_count(page);
-    struct state_lookup lookup = state_lookup_of(scan);
+    const struct scan copy = *scan; /* which no store can seem to change */
+    struct state_lookup lookup = state_lookup_of(&copy);
     _Alignas(64) uint32_t offsets[PAGE_LINES_ROOM];
     uint16_t rare_indexes[PAGE_LINES_ROOM];
     size_t rare_count = 0;
@@ -77,8 +90,8 @@ static int classify_page(const struct scan *scan, struct vacuum_cutoffs cutoffs,
         vmask rare;
 
         vec_load_headers(page, offsets + first, &xmin, &xmax, &infomask);
-        vec_store_bytes(answers + first, classify(&lookup, cutoffs, xmin, xmax, infomask,
-                                                  vec_has_tuple(offsets + first), &rare));
+        vec_store_bytes(answers + first, classify(&lookup, cutoffs, tuple_xmin(page + offsets[first]), xmin,
+                                                  xmax, infomask, vec_has_tuple(offsets + first), &rare));
         if (UNLIKELY(mask_any(rare))) {
             mask_store_numbers(rare_indexes + rare_count, (unsigned)first, rare);
             rare_count += mask_count(rare);
