@@ -4,6 +4,8 @@
 #include "cli/commands.h"
 #include "postgres/versus/versus.h"
 
+#define SERVER_ARGUMENTS 7 /* the fields of struct versus_clusters */
+
 bool command_versus_postgres(int argc, const char **argv, struct error *err)
 {
     char *filter = NULL;
@@ -17,19 +19,25 @@ bool command_versus_postgres(int argc, const char **argv, struct error *err)
         {"output", 'o', POPT_ARG_STRING, &output, 0, "where to save the result", "FILE"},
         POPT_TABLEEND};
     struct arguments arguments;
-    const bool done =
-        arguments_parse(
-            &arguments, argc, argv, options,
-            "CONNINFO CONNINFO CONNINFO [OPTION...]\nRun scripts/versus-postgres, which starts this.", 3, 3,
-            err) &&
-        versus_run(&(struct versus_clusters){arguments.values[0], arguments.values[1], arguments.values[2]},
-                   (struct run_request){.filter = filter,
-                                        .label = label,
-                                        .output = output,
-                                        .depth = quick ? DEPTH_QUICK : DEPTH_DEFAULT,
-                                        .seed = DEFAULT_SEED},
-                   err);
+    bool done = arguments_parse(&arguments, argc, argv, options,
+                                "CONNINFO... PGBENCH [SUITE...] [OPTION...]\n"
+                                "Run scripts/versus-postgres, which starts this.",
+                                SERVER_ARGUMENTS, SIZE_MAX, err);
 
+    if (done) {
+        const char *const *words = arguments.values;
+
+        done = versus_run(
+            &(struct versus_clusters){words[0], words[1], words[2], {words[3], words[4], words[5], words[6]}},
+            (struct run_request){.suites = words + SERVER_ARGUMENTS,
+                                 .suite_count = arguments.count - SERVER_ARGUMENTS,
+                                 .filter = filter,
+                                 .label = label,
+                                 .output = output,
+                                 .depth = quick ? DEPTH_QUICK : DEPTH_DEFAULT,
+                                 .seed = DEFAULT_SEED},
+            err);
+    }
     arguments_free(&arguments);
     free(filter);
     free(label);

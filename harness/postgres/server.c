@@ -1,10 +1,15 @@
 #include "postgres/server.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "common/number.h"
 #include "workloads/capture/reader.h"
+
+#define EXIT_WAIT_MS 2000
 
 static bool fail_with(enum error_kind kind, const char *message, struct error *err)
 {
@@ -60,6 +65,17 @@ PGconn *server_connect_to(const struct server_address *address, struct error *er
     return NULL;
 }
 
+void server_disconnect(PGconn *server)
+{
+    if (server == NULL)
+        return;
+    struct pollfd ending = {.fd = (int)syscall(SYS_pidfd_open, PQbackendPID(server), 0), .events = POLLIN};
+
+    PQfinish(server);
+    poll(&ending, 1, EXIT_WAIT_MS);
+    close(ending.fd);
+}
+
 bool server_run(PGconn *server, const char *sql, struct error *err)
 {
     PGresult *result = PQexec(server, sql);
@@ -87,6 +103,17 @@ PGresult *server_query(PGconn *server, const char *sql, const char *const *param
         return result;
     PQclear(result);
     return NULL;
+}
+
+bool server_run_returned(PGconn *server, const char *sql, const char *const *parameters, struct error *err)
+{
+    PGresult *statements = server_query(server, sql, parameters, err);
+    bool done = statements != NULL;
+
+    for (int i = 0; done && i < PQntuples(statements); i++)
+        done = server_run(server, PQgetvalue(statements, i, 0), err);
+    PQclear(statements);
+    return done;
 }
 
 bool server_send(PGconn *server, const char *sql, const char *const *parameters, struct error *err)

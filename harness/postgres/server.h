@@ -24,6 +24,9 @@ static inline PGconn *server_connect(const char *conninfo, struct error *err)
     return server_connect_to(&(struct server_address){.conninfo = conninfo}, err);
 }
 
+/* For a server on this host. Waits for the backend to end, or it would compete with what is timed next. */
+void server_disconnect(PGconn *server);
+
 static inline int server_major(const PGconn *server)
 {
     return PQserverVersion(server) / 10000;
@@ -37,6 +40,9 @@ bool server_run(PGconn *server, const char *sql, struct error *err);
 
 /* The rows as text, for the caller to PQclear(); NULL on failure. parameters may be NULL. */
 PGresult *server_query(PGconn *server, const char *sql, const char *const *parameters, struct error *err);
+
+/* Runs each statement that a query returns, in a transaction of its own. */
+bool server_run_returned(PGconn *server, const char *sql, const char *const *parameters, struct error *err);
 
 /* Gets the first column of a row in binary form; data is NULL for SQL's null. */
 typedef bool server_row_fn(void *context, const uint8_t *data, size_t size, struct error *err);

@@ -12,6 +12,8 @@
 #define KERNELS_MAX 200 /* in one case */
 #define RUNS_MAX 1000   /* files given to one command */
 
+#define QUERY_SUITE "sql" /* its operations are whole queries, and so are shown in ms */
+
 enum quantity {
     Q_TIME,
     Q_RATE,
@@ -31,6 +33,7 @@ enum quantity {
     Q_BANDWIDTH,
     Q_SCAN_RATE,
     Q_TRANSFER_RATE,
+    Q_TRANSACTION_RATE,
     Q_ONE_SCAN, /* the time with preparation charged to one scan; the only one that is not stored */
     QUANTITY_COUNT,
 };
@@ -100,7 +103,7 @@ struct run {
     json_t *context;
     const char *path;
     const char *title;        /* the label, else the CPU's name; unique among runs loaded together */
-    struct run_suite *suites; /* `page` first */
+    struct run_suite *suites; /* `sql` and `page` first */
     size_t suite_count;
     struct run_case *cases; /* by suite */
     size_t case_count;

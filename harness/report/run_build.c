@@ -29,6 +29,7 @@ static const char *const quantity_keys[Q_ONE_SCAN] = {
     [Q_BANDWIDTH] = METRIC_BYTES_PER_SECOND,
     [Q_SCAN_RATE] = METRIC_SCANS_PER_SECOND,
     [Q_TRANSFER_RATE] = METRIC_TRANSFERS_PER_SECOND,
+    [Q_TRANSACTION_RATE] = METRIC_TPS,
 };
 
 /* A row before it has its place. Suites and cases keep the order in which the file first names them. */
@@ -259,7 +260,8 @@ bool run_from_json(struct run *run, json_t *context, const json_t *benchmarks, s
     if (run->title[strspn(run->title, " ")] == '\0')
         run->title = run_text(run, &run->pool, "machine.cpu_model");
 
-    /* Whole pages come first wherever results are shown: a lookup alone flatters. */
+    /* Whole queries come first wherever results are shown, then whole pages: a lookup alone flatters. */
+    number_of(builder.suites, QUERY_SUITE);
     number_of(builder.suites, "page");
     for (size_t i = 0; done && i < json_array_size(benchmarks); i++)
         done = add_entry(&builder, json_array_get(benchmarks, i), err);

@@ -121,10 +121,10 @@ void summary_key(struct document *doc)
     document_item(doc,
                   "A sweep shows auto and the fastest kernel at each point, marked ~ where it is not clearly "
                   "ahead of the rest. The result file has every row.");
-    document_item(doc,
-                  "Speed-ups leave out SLRU locking and eviction, the commit-LSN check, buffer dirtying and "
-                  "WAL, which a server pays for somewhere. Visibility is only a part of a query, and a "
-                  "lookup only a part of visibility: judge by the page cases.");
+    document_item(doc, "Outside the sql suite, speed-ups leave out SLRU locking and eviction, the commit-LSN "
+                       "check, buffer dirtying and "
+                       "WAL, which a server pays for somewhere. Visibility is only a part of a query, and a "
+                       "lookup only a part of visibility: judge by the page cases.");
 }
 
 void summary_write(struct document *doc, const struct run *run)

@@ -243,6 +243,46 @@ static void write_models(struct document *doc, const struct run *run)
     table_write(&table);
 }
 
+static void add_milliseconds(struct document_table *table, const struct run_row *row)
+{
+    table_add(table, row == NULL ? "" : format_number(row->median[Q_TIME] / 1e6).text);
+}
+
+static void write_queries(struct document *doc, const struct run_suite *suite)
+{
+    struct document_table table = TABLE(doc, "<case", "CPUs", "postgres", "server-mode", "auto",
+                                        "<auto's speed-up", "<over server-mode");
+    struct document_table rates = TABLE(doc, "<without visscan", "CPUs", "transactions/s");
+
+    for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++) {
+        for (const struct row_group *group = bench->groups; group < bench->groups + bench->group_count;
+             group++) {
+            const struct run_row *stock = group_role(group, ROLE_SERVER);
+            const struct run_row *batched = group_role(group, ROLE_RIVAL),
+                                 *choice = group_role(group, ROLE_CHOICE);
+
+            table_add(&table, bench->name);
+            add_threads(&table, group, true);
+            add_milliseconds(&table, stock);
+            add_milliseconds(&table, batched);
+            add_milliseconds(&table, choice);
+            table_add(&table, format_ratio(speedup(stock, choice, Q_TIME)).text);
+            table_add(&table, format_ratio(speedup(batched, choice, Q_TIME)).text);
+            if (stock != NULL && group_has(group, Q_TRANSACTION_RATE)) {
+                table_add(&rates, bench->name);
+                add_threads(&rates, group, true);
+                add_median(&rates, stock, Q_TRANSACTION_RATE);
+            }
+        }
+    }
+    document_paragraph(doc,
+                       "Milliseconds a query. server-mode is visscan's scan with the server's visibility "
+                       "test, so only the last column is the kernel's doing.");
+    table_write(&table);
+    if (rates.count > rates.columns)
+        table_write(&rates);
+}
+
 static bool is_shown_whole(const struct run *run, const struct run_case *bench)
 {
     return case_stands_alone(bench) ||
@@ -254,6 +294,10 @@ void summary_tables(struct document *doc, const struct run *run)
     write_models(doc, run);
     for (const struct run_suite *suite = run->suites; suite < run->suites + run->suite_count; suite++) {
         document_heading(doc, 2, "Suite %s", suite->name);
+        if (same_text(suite->name, QUERY_SUITE)) {
+            write_queries(doc, suite);
+            continue;
+        }
         for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
             if (is_shown_whole(run, bench))
                 write_case(doc, bench, run->row_count <= ALL_ROWS_SHOWN_MAX);

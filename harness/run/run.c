@@ -117,10 +117,20 @@ static void sample_load(struct conditions *conditions)
     conditions->load_samples++;
 }
 
+static size_t rows_in_all(const struct plan *plan)
+{
+    size_t rows = 0;
+
+    for (unsigned i = 0; i < plan->pace.repetitions; i++)
+        for (const struct case_run *run = plan->runs; run < plan->runs + plan->run_count; run++)
+            rows += case_run_is_in(run, i) ? run->kernel_count : 0;
+    return rows;
+}
+
 static bool repeat_all(struct run_recorder *recorder, struct error *err)
 {
     const unsigned repetitions = recorder->plan->pace.repetitions;
-    struct progress progress = progress_start(recorder->plan->row_count * repetitions);
+    struct progress progress = progress_start(rows_in_all(recorder->plan));
     const struct row_receiver receiver = {recorder, record_row, &progress};
     bool done = true;
 

@@ -138,6 +138,8 @@ bool worker_serve(const struct plan *plan, const struct case_timer *timer, struc
 
     prctl(PR_SET_NAME, "visbench");
     for (const struct case_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        if (!case_run_is_in(run, repetition.number))
+            continue;
         send_message(&(struct worker_message){.kind = MESSAGE_CASE, .info = run->bench.info});
         if (!(run->skipped[0] != '\0' ? case_run_time(run, &repetition, NULL, NULL, rows, err)
               : timer->time != NULL   ? timer->time(timer->context, run, &repetition, rows, err)

@@ -12,6 +12,11 @@ struct case_run {
     char skipped[160]; /* why no row can run; empty if they can */
 };
 
+static inline bool case_run_is_in(const struct case_run *run, unsigned repetition)
+{
+    return run->bench.max_repetitions == 0 || repetition < run->bench.max_repetitions;
+}
+
 /* What a real server does in a case, as SERVER_KERNEL. */
 struct server_side {
     void *context;

@@ -25,6 +25,7 @@ struct suite_options {
     /* A real server's datasets, borrowed in place of the simulator's, which they must resemble; or NULL. */
     struct dataset *datasets;
     size_t dataset_count;
+    const struct sql_servers *sql_servers; /* for the sql suite, which is in harness/postgres */
 };
 
 /* The thread counts that a case runs with, unless --threads gives them. */
@@ -74,6 +75,7 @@ struct bench_case {
     unsigned max_threads;      /* 0 for no limit */
     unsigned pair[2];          /* for THREADS_PAIR */
     unsigned duration_factor;  /* a sample lasts this many times the usual; 0 means 1 */
+    unsigned max_repetitions;  /* a slow case sits out the later ones; 0 for no limit */
     uint64_t bytes;            /* the most memory that open() takes, */
     uint64_t bytes_per_thread; /* plus this for each thread */
 
@@ -107,6 +109,10 @@ struct bench_case {
             uint64_t set_bytes; /* each thread's working set; 0 for core-to-core latency */
             bool chased;        /* dependent loads, not streaming */
         } machine;
+        struct sql_work {
+            unsigned input, query; /* see postgres/versus/sql_cases.h */
+            unsigned rows;
+        } sql;
     };
 };
 

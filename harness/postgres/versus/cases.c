@@ -91,16 +91,10 @@ static bool plan_needs(const struct plan *plan, const char *input_name)
 
 static bool build_input(PGconn *server, const struct server_input *input, struct error *err)
 {
-    const char *name = input->name;
-    PGresult *statements =
-        server_query(server, input->real_table ? "SELECT real_statements($1)" : "SELECT statements($1)",
-                     PARAMETERS(name), err);
-    bool done = statements != NULL;
+    const char *sql = input->real_table ? "SELECT real_statements($1)" : "SELECT statements($1)";
 
-    for (int i = 0; done && i < PQntuples(statements); i++)
-        done = server_run(server, PQgetvalue(statements, i, 0), err);
-    PQclear(statements);
-    return done || error_locate(err, "building input %s", name);
+    return server_run_returned(server, sql, PARAMETERS(input->name), err) ||
+           error_locate(err, "building input %s", input->name);
 }
 
 bool server_inputs_build(PGconn *server, const struct plan *plan, bool real_tables, struct error *err)

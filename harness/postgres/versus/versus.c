@@ -1,18 +1,14 @@
 #include "postgres/versus/versus.h"
 
-#include <poll.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "common/quantile.h"
 #include "measure/clock.h"
 #include "postgres/versus/cases.h"
+#include "postgres/versus/sql_inputs.h"
 #include "result/result.h"
 #include "run/run.h"
 
 #define SERVER_SLRU_BUFFERS 128u /* what every release gives clog, with the script's shared_buffers */
 #define NOTED_REPETITIONS_MAX 16u
-#define EXIT_WAIT_MS 2000
 #define WAKE_UP_NS 1000000u /* for every backend to get its order and be running */
 
 struct versus {
@@ -78,18 +74,6 @@ static bool backend_receive(PGconn *backend, void *answer, size_t size, struct e
     return server_receive(backend, take_answer, &(struct module_answer){answer, size}, err);
 }
 
-/* Waits for the process to end, since it would compete with what is timed next. */
-static void backend_close(PGconn *backend)
-{
-    if (backend == NULL)
-        return;
-    struct pollfd ending = {.fd = (int)syscall(SYS_pidfd_open, PQbackendPID(backend), 0), .events = POLLIN};
-
-    PQfinish(backend);
-    poll(&ending, 1, EXIT_WAIT_MS);
-    close(ending.fd);
-}
-
 /* The server's side of an xid case: a backend on each CPU that our threads use. */
 struct transaction_backends {
     PGconn *connections[BACKENDS_MAX];
@@ -138,7 +122,7 @@ static bool time_transactions(const struct versus *versus, const struct case_run
     done = done && worker_time_case(versus->plan, run, repetition, &server, rows, err) &&
            server_run(backends.connections[0], "CHECKPOINT", err);
     while (backends.count > 0)
-        backend_close(backends.connections[--backends.count]);
+        server_disconnect(backends.connections[--backends.count]);
     return done;
 }
 
@@ -153,13 +137,18 @@ static bool time_case(void *context, const struct case_run *run, const struct re
     struct versus *versus = context;
     const struct server_input *input = server_input_of(&run->bench.info);
 
+    if (is_sql_case(&run->bench)) {
+        const struct repetition_plan paced = {repetition->number, repetition->options, sql_pace(&run->bench)};
+
+        return worker_time_case(versus->plan, run, &paced, NULL, rows, err);
+    }
     if (input == NULL)
         return time_transactions(versus, run, repetition, rows, err);
     const struct case_order order = {*input, *run, *repetition};
     const char *cluster = cluster_of(versus, input->real_table);
 
     if (versus->backend == NULL || versus->backend_cluster != cluster) {
-        backend_close(versus->backend);
+        server_disconnect(versus->backend);
         versus->backend = backend_open(cluster, versus->plan->placement.cpus[0], err);
         versus->backend_cluster = cluster;
     }
@@ -197,7 +186,7 @@ static bool build_inputs(const struct versus *versus, bool real_tables, struct e
     PGconn *builder = server_connect(cluster_of(versus, real_tables), err);
     const bool built = builder != NULL && server_inputs_build(builder, versus->plan, real_tables, err);
 
-    backend_close(builder);
+    server_disconnect(builder);
     return built;
 }
 
@@ -217,7 +206,7 @@ static bool build_and_run(struct versus *versus, struct run_hooks hooks, struct 
     hooks.context = json_pack("{s:{s:s%}}", "postgres", "version", version, strcspn(version, " "));
     const bool done = server_run(holder, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT", err) &&
                       build_inputs(versus, true, err) && build_inputs(versus, false, err) &&
-                      run_execute(versus->plan, &hooks, err);
+                      sql_inputs_build(versus->plan, err) && run_execute(versus->plan, &hooks, err);
 
     json_decref(hooks.context);
     PQfinish(holder);
@@ -226,19 +215,33 @@ static bool build_and_run(struct versus *versus, struct run_hooks hooks, struct 
     return done;
 }
 
+static bool adapt_case(struct bench_case *bench)
+{
+    return is_sql_case(bench) || versus_adapt_case(bench);
+}
+
 bool versus_run(const struct versus_clusters *clusters, struct run_request request, struct error *err)
 {
+    const struct suite *const suites[] = {&snapshot_suite,
+                                          &clog_suite,
+                                          &page_suite,
+                                          &vacuum_suite,
+                                          &xid_suite,
+                                          request.depth == DEPTH_QUICK ? &sql_quick_suite : &sql_suite,
+                                          NULL};
     struct plan plan = {0};
     struct versus versus = {.clusters = clusters, .plan = &plan};
     const struct run_hooks hooks = {.timer = {&versus, time_case}, .note_row = note_query};
 
     request.slru_buffers = SERVER_SLRU_BUFFERS;
     request.memory_bytes = worker_memory_bytes();
-    request.adapt_case = versus_adapt_case;
-    const bool done = plan_make(&plan, &request, all_suites, err) &&
-                      (is_worker() ? run_execute(&plan, &hooks, err) : build_and_run(&versus, hooks, err));
+    request.adapt_case = adapt_case;
+    bool done = plan_make(&plan, &request, suites, err);
 
-    backend_close(versus.backend);
+    plan.options.sql_servers = &clusters->sql;
+    done = done && (is_worker() ? run_execute(&plan, &hooks, err) : build_and_run(&versus, hooks, err));
+
+    server_disconnect(versus.backend);
     plan_free(&plan);
     return done;
 }

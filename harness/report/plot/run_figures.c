@@ -72,9 +72,9 @@ static void add_ratios(struct figures *figures, const struct run *run)
     figure.subtitle = any_model ? "pg-model is a model of PostgreSQL, not the server"
                                 : "Both sides were timed in one run, on one host";
     figure.x.name = pool_printf(pool, "speed-up over %s (95%% intervals)", baseline);
-    figure.caption =
-        "Speed-ups leave out SLRU locking and eviction, the commit-LSN check, buffer dirtying and "
-        "WAL. Judge by the page cases.";
+    figure.caption = "Outside the sql suite, speed-ups leave out SLRU locking and eviction, the commit-LSN "
+                     "check, buffer dirtying and "
+                     "WAL. Judge by the page cases.";
     figures_add(figures, &figure);
 }
 
