@@ -275,9 +275,10 @@ static void write_queries(struct document *doc, const struct run_suite *suite)
             }
         }
     }
+    document_heading(doc, 2, "Suite %s: milliseconds a query", suite->name);
     document_paragraph(doc,
-                       "Milliseconds a query. server-mode is visscan's scan with the server's visibility "
-                       "test, so only the last column is the kernel's doing.");
+                       "server-mode is visscan's scan with the server's visibility test, so only the last "
+                       "column is the kernel's doing.");
     table_write(&table);
     if (rates.count > rates.columns)
         table_write(&rates);
@@ -293,11 +294,9 @@ void summary_tables(struct document *doc, const struct run *run)
 {
     write_models(doc, run);
     for (const struct run_suite *suite = run->suites; suite < run->suites + run->suite_count; suite++) {
+        if (same_text(suite->name, QUERY_SUITE))
+            continue; /* the headlines have all of it */
         document_heading(doc, 2, "Suite %s", suite->name);
-        if (same_text(suite->name, QUERY_SUITE)) {
-            write_queries(doc, suite);
-            continue;
-        }
         for (const struct run_case *bench = suite->cases; bench < suite->cases + suite->case_count; bench++)
             if (is_shown_whole(run, bench))
                 write_case(doc, bench, run->row_count <= ALL_ROWS_SHOWN_MAX);
@@ -315,7 +314,13 @@ void summary_headlines(struct document *doc, const struct run *run)
 {
     struct document_table table = TABLE(doc, "<case", "<baseline", "ns", "auto ns", "<steady", "<one scan");
 
-    for (const struct run_case *bench = run->cases; bench < run->cases + run->case_count; bench++) {
+    const struct run_case *bench = run->cases;
+
+    if (run->suite_count > 0 && same_text(run->suites->name, QUERY_SUITE)) {
+        write_queries(doc, run->suites);
+        bench += run->suites->case_count;
+    }
+    for (; bench < run->cases + run->case_count; bench++) {
         for (size_t i = 0; bench->headline && i < bench->group_count; i++) {
             const struct row_group *group = &bench->groups[i];
             const struct run_row *row = group_role(group, ROLE_CHOICE);

@@ -70,7 +70,7 @@ static void add_case(const struct case_list *list, enum sql_input input, enum sq
 
     bench.sql = (struct sql_work){input, query, rows};
     bench.max_repetitions = table->repetitions;
-    bench.info.headline = table->repetitions > 0 && query == QUERY_COUNT;
+    bench.info.headline = table->repetitions > 0 && query <= QUERY_SUM;
     case_name(&bench, "%s-%u%s-%s", table->name, rows / unit, suffix, queries[query].name);
     case_describe(&bench, "%s %u %s", queries[query].words, rows, table->words);
     case_add(list, bench);
