@@ -36,7 +36,7 @@ export_headers(base base)
 file(GLOB core_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mvcc/*.c simd/*.c)
 list(APPEND core_sources
   snapshot/auto.c snapshot/parts.c snapshot/commit_bound.c snapshot/window_map.c snapshot/sorted.c snapshot/binary.c snapshot/linear.vec.c
-  snapshot/cuckoo.vec.c snapshot/bitmap.vec.c snapshot/bytemap.vec.c snapshot/registers.vec.c
+  snapshot/cuckoo.vec.c snapshot/bitmap.vec.c snapshot/bytemap.vec.c snapshot/registers.vec.c snapshot/clog_first.vec.c
   clog/auto.c clog/parts.c clog/flat.vec.c clog/gather.vec.c
   page/auto.c page/scan.c page/host.c page/check.c page/check.vec.c page/reference.c page/fast_path.c page/masked.vec.c)
 add_kernel_library(core ${core_sources})

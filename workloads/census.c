@@ -385,7 +385,7 @@ bool census_take(struct census *census, const struct capture *capture, struct er
 {
     const struct dataset *dataset = &capture->dataset;
     const struct snapshot_request request = {.snapshot = &dataset->snapshot,
-                                             .subtrans = &dataset->logs.subtrans,
+                                             .logs = &dataset->logs,
                                              .expected_lookups = dataset->page_count * PAGE_LINES_MAX,
                                              .one_at_a_time = true};
     void *memory = aligned_alloc(CACHE_ALIGN, round_up(snapshot_auto.bytes(&request) + 1, CACHE_ALIGN));

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "clog/parts.h"
 #include "common/embedded.h"
 #include "common/file.h"
 #include "common/words.h"
@@ -121,6 +122,50 @@ bool source_open(struct source *source, const char *argument, struct error *err)
     return open_text(source, preset->text, err);
 }
 
+/* Whether an XID is seen to have committed, and yet counts as running under a parent that is not. */
+static bool is_ahead_of_parent(const struct dataset *dataset, uint32_t xid, bool hinted, struct fault *fault)
+{
+    const struct snapshot *snapshot = &dataset->snapshot;
+    const struct xact_logs *logs = &dataset->logs;
+
+    if (!xid_is_normal(xid) || xid - snapshot->xmin >= snapshot_window(snapshot) ||
+        !snapshot_counts_running(snapshot, &logs->subtrans, xid, fault))
+        return false;
+    return (hinted || clog_peek(&logs->clog, xid) == XACT_COMMITTED) &&
+           clog_peek(&logs->clog, subtrans_topmost(&logs->subtrans, xid, snapshot->xmin, fault)) !=
+               XACT_COMMITTED;
+}
+
+/* A capture's files were copied one by one, but often nothing that its tuples name committed meanwhile. */
+static bool logs_are_current(const struct dataset *dataset)
+{
+    const struct reader reader = dataset_reader(dataset);
+    struct fault fault = {0};
+
+    for (size_t block = 0; block < dataset->page_count; block++) {
+        const uint8_t *page = dataset->pages + block * PAGE_BYTES;
+
+        for (unsigned line = 1; line <= page_line_count(page); line++) {
+            const uint8_t *tuple = page_tuple(page, line);
+
+            if (tuple == NULL)
+                continue;
+            const unsigned bits = tuple_infomask(tuple);
+            const bool has_deleter = !(bits & HEAP_XMAX_INVALID) && !infomask_is_lock_only(bits);
+            const uint32_t xmin = infomask_is_frozen(bits) ? XID_FROZEN : tuple_xmin(tuple);
+            uint32_t xmax = has_deleter ? tuple_xmax(tuple) : XID_INVALID;
+
+            if (has_deleter && (bits & HEAP_XMAX_IS_MULTI))
+                xmax = reader_finds_updater(&reader, xmax, &fault);
+            if ((bits & HEAP_MOVED) ||
+                is_ahead_of_parent(dataset, xmin, bits & HEAP_XMIN_COMMITTED, &fault) ||
+                is_ahead_of_parent(dataset, xmax, bits & HEAP_XMAX_COMMITTED, &fault))
+                return false;
+        }
+    }
+    return fault.kind == FAULT_NONE;
+}
+
 bool source_load(struct dataset *dataset, const struct source *source, uint64_t seed, struct error *err)
 {
     struct capture capture;
@@ -134,6 +179,7 @@ bool source_load(struct dataset *dataset, const struct source *source, uint64_t 
 
     if (loaded) {
         *dataset = capture.dataset;
+        dataset->logs.current = dataset->snapshot.overflowed && logs_are_current(dataset);
         capture.dataset = (struct dataset){0};
     }
     capture_close(&capture);

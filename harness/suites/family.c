@@ -56,7 +56,7 @@ struct family_case {
 static struct scan_request scan_request_of(struct task *task)
 {
     return (struct scan_request){.reader = dataset_reader(task->dataset),
-                                 .expected_tuples = task->slice.items,
+                                 .expected_tuples = task_scan_items(task),
                                  .thread_state = &task->backend};
 }
 
@@ -445,7 +445,7 @@ static uint64_t pass_of_preparation(void *context, unsigned thread, MAYBE_UNUSED
     struct task *task = &job->opened->threads[thread].task;
 
     job->calls.prepare(task);
-    return task->slice.items;
+    return task_scan_items(task);
 }
 
 /*

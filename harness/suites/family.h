@@ -55,6 +55,15 @@ struct kernel_family {
     void (*commit)(struct task *task, uint64_t turn);
 };
 
+/* The items that one preparation serves. A kernel is told this number, and its preparation is spread over it.
+ */
+static inline uint64_t task_scan_items(const struct task *task)
+{
+    if (task->bench->input.lookups_per_snapshot > 0)
+        return task->bench->input.lookups_per_snapshot;
+    return task->bench->input.long_lived ? LONG_LIVED_LOOKUPS : task->slice.items;
+}
+
 size_t scan_bytes(struct task *task);
 void scan_prepare(struct task *task);
 

@@ -10,6 +10,7 @@
 #define HEADLINE_PAGES 64u
 #define HEADLINE_LOOKUPS 65536u
 #define SWEEP_LOOKUPS 4096u
+#define LONG_LIVED_LOOKUPS (1u << 20)
 
 /* The kernels of a --workload case on XIDs, and those of a sweep. */
 #define WORKLOAD_KERNELS                                                                                     \

@@ -30,6 +30,8 @@ struct vis_logs *library_logs_open(const struct xact_logs *logs, struct error *e
         add_segments(lent, VIS_MULTIXACT_OFFSETS, &logs->multis.offsets, &error) &&
         add_segments(lent, VIS_MULTIXACT_MEMBERS, &logs->multis.members, &error)) {
         vis_logs_set_next_multixact(lent, logs->multis.next_id, logs->multis.next_offset);
+        if (logs->current)
+            vis_logs_promise_current(lent);
         return lent;
     }
     vis_logs_free(lent);
@@ -53,7 +55,7 @@ static void prepare_for(struct task *task, enum vis_use use, uint64_t expected)
 static void prepare_lookups(struct task *task)
 {
     prepare_for(task, task->bench->input.single ? VIS_FOR_SINGLE_XIDS : VIS_FOR_XID_BATCHES,
-                task->slice.items);
+                task_scan_items(task));
 }
 
 /* Reading clog needs a snapshot only for its xmin, so no lookups are announced. */
@@ -64,7 +66,7 @@ static void prepare_reads(struct task *task)
 
 static void prepare_pages(struct task *task)
 {
-    prepare_for(task, VIS_FOR_PAGES, task->slice.items);
+    prepare_for(task, VIS_FOR_PAGES, task_scan_items(task));
 }
 
 ALWAYS_INLINE size_t ask(const struct task *task, uint8_t (*ask_one)(const struct vis_snapshot *, uint32_t),

@@ -94,6 +94,9 @@ static void add_headlines(const struct case_list *list)
                  writers, THREADS_ONE);
     writers.overflowed = true;
     add_headline(list, "subxid-overflow", "many-writers under an overflowed snapshot", writers, THREADS_ONE);
+    writers.ended_later = 0;
+    add_headline(list, "subxid-overflow-open", "subxid-overflow while its 256 writers are still open",
+                 writers, THREADS_ONE);
     bulk.pages = DRAM_PAGES;
     add_headline(list, "bulk-hinted-dram", "bulk-hinted at 8,000,000 rows", bulk, THREADS_ONE);
 }
@@ -176,6 +179,26 @@ static void add_size_sweeps(const struct case_list *list)
     }
 }
 
+/* Before and after the transactions that the snapshot lists have committed. */
+static void add_overflow_sweep(const struct case_list *list, bool committed)
+{
+    const char *const name = committed ? "overflow-committed" : "overflow-open";
+    struct workload workload = preset_workload("subxid-overflow");
+
+    workload.ended_later = committed ? SHARE_ALL : 0;
+    for (workload.window = 1u << 15; workload.window <= 1u << 21; workload.window *= 4) {
+        struct bench_case bench = case_of_pages(workload, HEADLINE_PAGES);
+
+        /* Each has a pg_subtrans of its own, of up to 8 MiB. */
+        bench.input.dataset_count = 4;
+        case_name(&bench, "%s-%s", name, short_count(workload.window).text);
+        case_describe(&bench, "64 hinted pages, an XID a row; 64 running among %u XIDs, overflowed, and %s",
+                      workload.window, committed ? "committed since" : "still open");
+        case_sweep(&bench, name, "window (XIDs)", workload.window);
+        add_swept(list, bench, workload.window == 1u << 21);
+    }
+}
+
 static void list_cases(const struct case_list *list)
 {
     if (list->options->source != NULL) {
@@ -192,6 +215,8 @@ static void list_cases(const struct case_list *list)
     add_wide_rows_out_of_cache(list, 256);
     add_share_sweeps(list);
     add_size_sweeps(list);
+    add_overflow_sweep(list, false);
+    add_overflow_sweep(list, true);
 }
 
 static const struct kernel_family family = {

@@ -14,15 +14,11 @@ static struct kernel_id kernel_at(size_t index)
 
 static struct snapshot_request request_for(struct task *task)
 {
-    const struct bench_case *bench = task->bench;
-
     return (struct snapshot_request){
         .snapshot = &task->dataset->snapshot,
-        .subtrans = &task->dataset->logs.subtrans,
-        .expected_lookups = bench->input.lookups_per_snapshot > 0 ? bench->input.lookups_per_snapshot
-                            : bench->input.long_lived             ? UINT32_MAX
-                                                                  : task->slice.items,
-        .one_at_a_time = bench->input.single,
+        .logs = &task->dataset->logs,
+        .expected_lookups = task_scan_items(task),
+        .one_at_a_time = task->bench->input.single,
         .thread_state = &task->backend,
     };
 }
@@ -89,6 +85,9 @@ struct sweep_value {
     enum run_depth depth;
 };
 
+/* Unless the snapshot has overflowed. */
+static const char *const same_as_cuckoo[] = {"clog-first", NULL};
+
 static struct bench_case case_of_lookups(uint32_t running, uint32_t window, bool single, enum run_depth depth)
 {
     struct bench_case bench = {
@@ -108,6 +107,7 @@ static struct bench_case case_of_lookups(uint32_t running, uint32_t window, bool
     bench.input.workload.pages = 0;
     bench.input.workload.running = running;
     bench.input.workload.window = window;
+    bench.kernels.without = same_as_cuckoo;
     case_describe(&bench, "%u running among %u XIDs; uniform lookups in that window", running, window);
     return bench;
 }
@@ -124,7 +124,7 @@ static void add_headline(const struct case_list *list, const char *name, uint32_
 
     case_name(&bench, "%s", name);
     bench.info.headline = true;
-    bench.kernels = (struct kernel_choice){0};
+    bench.kernels = (struct kernel_choice){.without = same_as_cuckoo};
     bench.threads = window == 1024 && !single ? THREADS_SWEEP_MAIN : THREADS_ONE;
     bench.input.long_lived = false;
     bench.input.slice_units = HEADLINE_LOOKUPS;
@@ -206,7 +206,7 @@ static void narrow_kernels(struct bench_case *bench, const char *const *left_out
 
 static void add_lookups_sweep(const struct case_list *list)
 {
-    static const char *const left_out[] = {"binary-branchless", "csn", NULL};
+    static const char *const left_out[] = {"binary-branchless", "csn", "clog-first", NULL};
     static const struct sweep_value points[] = {
         {0, DEPTH_FULL},   {4, DEPTH_DEFAULT},    {16, DEPTH_FULL},  {64, DEPTH_DEFAULT},
         {256, DEPTH_FULL}, {1024, DEPTH_DEFAULT}, {8192, DEPTH_FULL}};
@@ -258,6 +258,29 @@ static void add_subtrans_sweep(const struct case_list *list, bool overflowed)
     }
 }
 
+/* One short scan, before and after the transactions that the snapshot lists have committed. */
+static void add_overflow_sweep(const struct case_list *list, bool committed)
+{
+    static const char *const rivals[] = {"linear", "cuckoo", "bitmap", "bytemap", "clog-first", NULL};
+    const char *const name = committed ? "overflow-committed" : "overflow-open";
+
+    for (uint32_t window = 1u << 11; window <= 1u << 21; window *= 4) {
+        const bool typical = window == 1u << 17 || window == 1u << 21;
+        struct bench_case bench = case_of_lookups(64, window, false, typical ? DEPTH_DEFAULT : DEPTH_FULL);
+
+        bench.input.workload.overflowed = true;
+        bench.input.workload.ended_later = committed ? SHARE_ALL : 0;
+        bench.input.long_lived = false;
+        narrow_kernels(&bench, NULL);
+        bench.kernels.only = rivals;
+        case_name(&bench, "%s-%s", name, short_count(window).text);
+        case_describe(&bench, "64 running among %u XIDs, overflowed, and %s; %u lookups", window,
+                      committed ? "committed since" : "still open", SWEEP_LOOKUPS);
+        case_sweep(&bench, name, WINDOW_AXIS, window);
+        input_case_add(list, bench);
+    }
+}
+
 static void list_cases(const struct case_list *list)
 {
     if (list->options->source != NULL) {
@@ -281,6 +304,8 @@ static void list_cases(const struct case_list *list)
     add_lookups_sweep(list);
     add_subtrans_sweep(list, false);
     add_subtrans_sweep(list, true);
+    add_overflow_sweep(list, false);
+    add_overflow_sweep(list, true);
 }
 
 static const struct kernel_family family = {.calls = {bytes, prepare, run}, .library = &library_snapshot};

@@ -89,7 +89,7 @@ struct bench_case {
             uint32_t slice_units;          /* pages, or drawn XIDs; 0 for all of a dataset's */
             uint32_t slice_count;          /* for INPUT_DRAWN_XIDS */
             uint32_t lookups_per_snapshot; /* if set, preparation is timed too, once for so many lookups */
-            bool long_lived;               /* `auto` is told to expect endless lookups, not one slice's */
+            bool long_lived;               /* a preparation serves LONG_LIVED_LOOKUPS, not one slice's */
             bool single;                   /* one XID a call */
             bool huge_pages;               /* under clog */
             bool with_writer;              /* one thread commits while the others read */

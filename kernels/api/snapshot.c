@@ -72,7 +72,7 @@ struct vis_snapshot *vis_snapshot_prepare(const struct vis_snapshot_data *data, 
     const struct page_kernel *pages = use == VIS_FOR_PAGES ? &page_auto : &page_reference;
     struct scan_request scan = {{&snapshot, &logs->logs, import_own(own)}, expected, NULL, NULL};
     struct snapshot_request lookups = {.snapshot = &snapshot,
-                                       .subtrans = &logs->logs.subtrans,
+                                       .logs = &logs->logs,
                                        .expected_lookups = use == VIS_FOR_PAGES ? 0 : expected,
                                        .one_at_a_time = use == VIS_FOR_SINGLE_XIDS};
     const size_t scan_room = round_up(pages->setup->bytes(&scan), KERNEL_ALIGN);

@@ -11,10 +11,10 @@
 #define RECENT_XIDS_MAX (1u << 18)
 /* More than the widest permute reads, so that those words never include the first. */
 #define RECENT_WORDS_MIN (BITMAP_WORDS_MIN + 16)
-/* Rough costs, of which only the ratios matter. */
-#define SUBTRANS_XIDS_PER_NS 4u
-#define CLIMB_NS 4u
-#define OPEN_XIDS_PER_NS 64u /* for each tuple, since a bound is confirmed once a page */
+/* What a tuple costs beyond one that the table of recent states answers for. */
+#define CLIMB_NS 12.0f
+#define BOUND_NS 1.5f
+#define OPEN_XID_NS 0.01f /* for each listed XID that is open, since a bound is confirmed once a page */
 #define SUBTRANS_WINDOW_MAX (1u << 26)
 #define SLOTS_PER_XID 16u
 #define SPARSE_SLOTS_MAX (1u << 22)
@@ -56,9 +56,10 @@ static inline struct layout layout_for(const struct scan_request *request, enum 
 
         return (struct layout){words, (words - 1) * STATES_PER_WORD > window ? 0 : slots, 0, false};
     }
-    const bool uses_clog = policy != BY_SUBTRANS && logs->current;
+    const bool uses_clog = policy != BY_SUBTRANS && commit_bound_applies(snapshot, logs);
     const bool reads = !(uses_clog && policy == BY_CLOG) && logs->subtrans.segment_count > 0 &&
-                       window <= SUBTRANS_WINDOW_MAX && window / SUBTRANS_XIDS_PER_NS <= tuples * CLIMB_NS;
+                       window <= SUBTRANS_WINDOW_MAX &&
+                       (float)window * RESOLVE_NS <= (float)tuples * CLIMB_NS;
 
     return (struct layout){words_for(reads ? wanted : 0), slots, uses_clog ? commit_bound_bytes(snapshot) : 0,
                            reads};
@@ -73,22 +74,29 @@ static inline void set_running(void *target, uint32_t offset)
         ((uint8_t *)recent->words)[index / 4] |= (uint8_t)(STATE_RUNNING << index % 4 * 2);
 }
 
+/* 16 bytes, which every CPU that we run on handles in one instruction. */
+typedef uint32_t four_words __attribute__((vector_size(16)));
+
 /* Copies clog's final statuses. The others become unknown, as does all that clog does not span. */
-static void copy_statuses(uint8_t *to, size_t bytes, const struct clog *clog, uint32_t first_xid)
+static inline void copy_statuses(uint32_t *to, size_t word_count, const struct clog *clog, uint32_t first_xid)
 {
-    for (size_t done = 0, step; done < bytes; done += step) {
-        const uint32_t xid = first_xid + (uint32_t)done * 4;
+    for (size_t done = 0, step; done < word_count; done += step) {
+        const uint32_t xid = first_xid + (uint32_t)done * STATES_PER_WORD;
 
-        step = min_u64(bytes - done, SLRU_PAGE_BYTES - xid % CLOG_XIDS_PER_PAGE / 4);
+        step = min_u64(word_count - done, (CLOG_XIDS_PER_PAGE - xid % CLOG_XIDS_PER_PAGE) / STATES_PER_WORD);
         if (clog_spans(clog, xid))
-            memcpy(to + done, clog->bits + (xid - clog->first_xid) / 4, step);
+            memcpy(to + done, clog->bits + (xid - clog->first_xid) / 4, step * sizeof *to);
         else
-            memset(to + done, 0, step);
+            memset(to + done, 0, step * sizeof *to);
     }
-    for (size_t at = 0; at < bytes && clog->page_count > 0; at += sizeof(uint64_t)) {
-        uint64_t states = load_u64(to + at);
+#pragma GCC unroll 4
+    for (size_t at = 0; at < word_count; at += 4) {
+        four_words states;
 
-        states ^= (states & states >> 1 & 0x5555555555555555u) * XACT_SUB_COMMITTED;
+        memcpy(&states, to + at, sizeof states);
+        const four_words sub_committed = states & states >> 1 & 0x55555555u;
+
+        states ^= sub_committed | sub_committed << 1;
         memcpy(to + at, &states, sizeof states);
     }
 }
@@ -99,7 +107,7 @@ static void fill_recent(struct scan *scan, uint32_t *words, uint32_t word_count)
     const uint32_t first_xid = (snapshot->xmax / STATES_PER_WORD + 1 - word_count) * STATES_PER_WORD;
     struct recent_states recent = {words, word_count, first_xid, (int32_t)(first_xid + 1 - snapshot->xmin)};
 
-    copy_statuses((uint8_t *)words, word_count * sizeof *words, scan->statuses.clog, first_xid);
+    copy_statuses(words, word_count, scan->statuses.clog, first_xid);
     words[0] &= ~3u;
     each_listed(snapshot, set_running, &recent);
     words[word_count - 1] |= UINT32_MAX << snapshot->xmax % STATES_PER_WORD * 2; /* xmax and later XIDs run */
@@ -158,10 +166,10 @@ static void fill_older(struct scan *scan, uint32_t *slots, uint32_t slot_count)
 /* XIDs from the bound on still need a climb each, and the open ones before it a read for each page. */
 static bool bound_costs_less(const struct scan *scan, uint64_t expected_tuples)
 {
-    const double unsettled = 1 - (double)commit_bound_take(scan->bound) / (scan->window + 1.0);
-    const double tuple_ns = unsettled * CLIMB_NS + (double)scan->bound->count / OPEN_XIDS_PER_NS;
+    const float tuple_ns = BOUND_NS + commit_bound_unsettled(scan->bound, scan->window) * CLIMB_NS +
+                           (float)scan->bound->count * OPEN_XID_NS;
 
-    return tuple_ns * (double)expected_tuples < (double)scan->window / SUBTRANS_XIDS_PER_NS;
+    return tuple_ns * (float)expected_tuples < (float)scan->window * RESOLVE_NS;
 }
 
 /* False if pg_subtrans is not worth reading, or is short or corrupt. */
@@ -169,7 +177,7 @@ static bool fill_from_subtrans(struct scan *scan, const struct scan_request *req
                                uint32_t *words)
 {
     const struct snapshot_request lookups = {.snapshot = request->reader.snapshot,
-                                             .subtrans = &request->reader.logs->subtrans};
+                                             .logs = request->reader.logs};
 
     if (!layout.may_read_subtrans ||
         (scan->bound != NULL && bound_costs_less(scan, request->expected_tuples)))

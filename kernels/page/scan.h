@@ -10,7 +10,7 @@ struct scan_request {
     uint64_t expected_tuples;
     void *thread_state; /* for a kernel or a status reader that keeps some between pages; otherwise NULL */
     /* For a host whose logs are not in memory, which must use page_widest_vectors(). It is asked only about
-     * listed XIDs, and about unhinted ones on the page that do not count as running. */
+     * listed XIDs, and about unhinted ones on the page that it does not know to be running. */
     status_reader_fn *read_status;
 };
 

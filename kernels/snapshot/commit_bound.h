@@ -39,6 +39,11 @@ struct commit_bound {
     uint32_t open[]; /* the listed XIDs before the first bound that had not ended */
 };
 
+static inline bool commit_bound_applies(const struct snapshot *snapshot, const struct xact_logs *logs)
+{
+    return snapshot->overflowed && logs->current;
+}
+
 /* A multiple of 64. */
 size_t commit_bound_bytes(const struct snapshot *snapshot);
 
@@ -50,5 +55,14 @@ static inline uint32_t commit_bound_take(const struct commit_bound *bound)
     return atomic_load_explicit(&bound->offset, memory_order_relaxed);
 }
 
-/* Whether a bound that was taken still holds. If not, lowers it, and what relied on it must be done again. */
+/* The share of the window from the bound on, where every XID needs pg_subtrans. */
+static inline float commit_bound_unsettled(const struct commit_bound *bound, uint32_t window)
+{
+    return 1 - (float)commit_bound_take(bound) / ((float)window + 1);
+}
+
+/*
+ * Whether a bound that was taken, or a lower one, still holds. If not, lowers it, and what relied on it must
+ * be done again.
+ */
 bool commit_bound_confirm(struct commit_bound *bound, uint32_t taken, const struct status_source *source);

@@ -1,17 +1,18 @@
 /* Snapshot kernels: rival ways to ask whether XIDs count as running. */
 #pragma once
 
-#include "mvcc/snapshot.h"
 #include "simd/kernel_id.h"
+#include "snapshot/commit_bound.h"
 
 struct prepared_snapshot;
 
 struct snapshot_request {
     const struct snapshot *snapshot;
-    const struct slru *subtrans; /* read only if the snapshot has overflowed */
-    uint64_t expected_lookups;   /* `auto` prepares no more than these can repay */
-    bool one_at_a_time;          /* tells `auto` that lookup_one will be used */
-    void *thread_state;          /* for a kernel that keeps some between lookups; otherwise NULL */
+    const struct xact_logs *logs;  /* read only if the snapshot has overflowed */
+    uint64_t expected_lookups;     /* `auto` prepares no more than these can repay */
+    bool one_at_a_time;            /* tells `auto` that lookup_one will be used */
+    void *thread_state;            /* for a kernel that keeps some between lookups; otherwise NULL */
+    status_reader_fn *read_status; /* for a host whose clog is not in memory; it gets thread_state */
 };
 
 /* Both give an enum lookup_answer for any XID. Arrays may have any length, and need no padding. */
@@ -19,7 +20,7 @@ typedef void snapshot_lookup_fn(const struct prepared_snapshot *prepared, const 
                                 uint8_t *running);
 typedef uint8_t snapshot_lookup_one_fn(const struct prepared_snapshot *prepared, uint32_t xid);
 
-/* Read-only once prepared, so threads may share one that has no thread_state. */
+/* Threads may share one that has no thread_state. */
 struct prepared_snapshot {
     snapshot_lookup_fn *lookup;
     snapshot_lookup_one_fn *lookup_one;
@@ -35,6 +36,8 @@ struct prepared_snapshot {
     const struct slru *subtrans;
     void *thread_state;
     snapshot_lookup_one_fn *lookup_topmost; /* what lookup_one calls once it has climbed pg_subtrans */
+    struct commit_bound *bound;
+    struct status_source statuses;
 };
 
 #define SNAPSHOT_TOO_LARGE SIZE_MAX
@@ -43,7 +46,7 @@ struct snapshot_kernel {
     struct kernel_id id;
     /* The memory that prepare() needs, or SNAPSHOT_TOO_LARGE if this structure cannot hold the snapshot. */
     size_t (*bytes)(const struct snapshot_request *request);
-    /* memory is 64-byte aligned. It, the snapshot and pg_subtrans must outlive *prepared. Cannot fail. */
+    /* memory is 64-byte aligned. It, the snapshot and the logs must outlive *prepared. Cannot fail. */
     void (*prepare)(struct prepared_snapshot *prepared, const struct snapshot_request *request, void *memory);
 };
 

@@ -8,7 +8,7 @@ size_t needs_no_memory(const struct snapshot_request *request)
     return 0;
 }
 
-static inline uint8_t climb_one(const struct prepared_snapshot *prepared, uint32_t xid)
+ALWAYS_INLINE uint8_t climb_and_look_up(const struct prepared_snapshot *prepared, uint32_t xid)
 {
     if (xid - prepared->xmin >= prepared->window || !xid_is_normal(xid))
         return after_window(prepared, xid);
@@ -19,7 +19,15 @@ static inline uint8_t climb_one(const struct prepared_snapshot *prepared, uint32
     return fault.kind != FAULT_NONE ? ANSWER_FAULT : prepared->lookup_topmost(prepared, topmost);
 }
 
-DEFINE_BATCH_LOOKUP(climb, climb_one)
+uint8_t climb_one(const struct prepared_snapshot *prepared, uint32_t xid)
+{
+    return climb_and_look_up(prepared, xid);
+}
+
+void climb(const struct prepared_snapshot *prepared, const uint32_t *xids, size_t count, uint8_t *running)
+{
+    lookup_each(climb_and_look_up, prepared, xids, count, running);
+}
 
 void climb_before_lookups(struct prepared_snapshot *prepared)
 {

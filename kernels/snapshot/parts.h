@@ -43,11 +43,13 @@ static inline void prepare_complete(struct prepared_snapshot *prepared,
     prepared->xmin = request->snapshot->xmin;
     prepared->window = snapshot_window(request->snapshot);
     prepared->snapshot = request->snapshot;
-    prepared->subtrans = request->subtrans;
+    prepared->subtrans = &request->logs->subtrans;
 }
 
-/* Makes every lookup climb pg_subtrans to the top-level XID first. */
+/* Makes every lookup climb pg_subtrans to the top-level XID first, by these two. */
 void climb_before_lookups(struct prepared_snapshot *prepared);
+snapshot_lookup_fn climb;
+snapshot_lookup_one_fn climb_one;
 
 /* For lookups that know only the listed XIDs. */
 static inline void prepare_listed(struct prepared_snapshot *prepared, const struct snapshot_request *request,

@@ -16,6 +16,7 @@
     EACH_ISA(X, snapshot_bitmap)                                                                             \
     EACH_ISA(X, snapshot_registers)                                                                          \
     EACH_ISA(X, snapshot_bytemap)                                                                            \
+    EACH_ISA(X, snapshot_clog_first)                                                                         \
     X(snapshot_csn)
 
 SNAPSHOT_RIVALS(DECLARE_SNAPSHOT_KERNEL)

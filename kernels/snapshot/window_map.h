@@ -6,12 +6,34 @@
 #include "mvcc/subtrans.h"
 #include "snapshot/parts.h"
 
+/* The time that resolve_subxids() takes for each XID of the window, if an eighth of them are sub-XIDs. */
+#define RESOLVE_NS 0.7f
 /* Most XIDs have no parent, so they are passed over in runs of this many. */
-#define PARENTLESS_RUN 8u
+#define PARENTLESS_RUN 32u
 
-ALWAYS_INLINE bool run_is_parentless(const uint8_t *entries)
+/*
+ * Lists the entries of a pg_subtrans page that have a parent, in the runs that cover first to end. A branch
+ * for each entry would be mispredicted about once for each sub-XID.
+ */
+static inline size_t find_children(const uint8_t *page, uint32_t first, uint32_t end, uint16_t *children)
 {
-    return (load_u64(entries) | load_u64(entries + 8) | load_u64(entries + 16) | load_u64(entries + 24)) == 0;
+    size_t count = 0;
+
+    for (size_t run = (size_t)(first / PARENTLESS_RUN) * PARENTLESS_RUN; run < end; run += PARENTLESS_RUN) {
+        uint64_t parents = 0;
+
+#pragma GCC unroll 16
+        for (size_t i = 0; i < PARENTLESS_RUN; i += 2)
+            parents |= load_u64(page + (run + i) * 4);
+        if (parents == 0)
+            continue;
+#pragma GCC unroll 32
+        for (size_t i = 0; i < PARENTLESS_RUN; i++) {
+            children[count] = (uint16_t)(run + i);
+            count += load_u32(page + (run + i) * 4) != XID_INVALID;
+        }
+    }
+    return count;
 }
 
 /*
@@ -24,27 +46,24 @@ ALWAYS_INLINE bool resolve_subxids(const struct snapshot_request *request,
 {
     const uint32_t xmin = request->snapshot->xmin;
     const uint32_t window = snapshot_window(request->snapshot);
+    uint16_t children[SUBTRANS_XIDS_PER_PAGE];
 
     for (uint32_t offset = 0; offset < window;) {
-        const uint8_t *page = slru_page(request->subtrans, (xmin + offset) / SUBTRANS_XIDS_PER_PAGE);
+        const uint8_t *page = slru_page(&request->logs->subtrans, (xmin + offset) / SUBTRANS_XIDS_PER_PAGE);
         const uint32_t first = (xmin + offset) % SUBTRANS_XIDS_PER_PAGE;
         const uint32_t end = (uint32_t)min_u64(SUBTRANS_XIDS_PER_PAGE, (uint64_t)first + window - offset);
 
         if (page == NULL)
             return false;
-        for (uint32_t run = first / PARENTLESS_RUN * PARENTLESS_RUN; run < end; run += PARENTLESS_RUN) {
-            if (LIKELY(run_is_parentless(page + run * 4)))
-                continue;
-            for (uint32_t i = (uint32_t)max_u64(run, first); i < min_u64(run + PARENTLESS_RUN, end); i++) {
-                const uint32_t child = offset + i - first;
-                const uint32_t parent = load_u32(page + i * 4);
+        for (size_t n = 0, count = find_children(page, first, end, children); n < count; n++) {
+            const uint32_t child = offset + children[n] - first;
+            const uint32_t parent = load_u32(page + (size_t)children[n] * 4);
 
-                if (parent == XID_INVALID)
-                    continue;
-                if (!subtrans_can_be_parent(parent, xmin + child))
-                    return false;
-                inherit(map, child, parent - xmin < window ? parent - xmin : NO_OFFSET);
-            }
+            if (children[n] - first >= end - first)
+                continue;
+            if (!subtrans_can_be_parent(parent, xmin + child))
+                return false;
+            inherit(map, child, parent - xmin < window ? parent - xmin : NO_OFFSET);
         }
         offset += end - first;
     }

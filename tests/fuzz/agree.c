@@ -91,7 +91,7 @@ void agree_on_lookups(const struct snapshot *snapshot, const struct xact_logs *l
 {
     struct rng rng = {(uint64_t)snapshot->xmin << 32 | snapshot->xmax};
     const struct snapshot_request request = {.snapshot = snapshot,
-                                             .subtrans = &logs->subtrans,
+                                             .logs = logs,
                                              .expected_lookups = 1u << rng_below(&rng, 20),
                                              .one_at_a_time = snapshot->xmax % 2 != 0};
     uint32_t xids[PROBES];

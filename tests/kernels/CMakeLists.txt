@@ -6,6 +6,7 @@ foreach(name lookups pages)
   add_unit_test(kernel_${name} SOURCES ${name}.c LIBRARIES random_world LABELS vector)
 endforeach()
 add_unit_test(kernel_shared_page SOURCES shared_page.c LIBRARIES kernels workloads LABELS threads)
+add_unit_test(kernel_overflow SOURCES overflow.c LIBRARIES random_world LABELS vector threads)
 add_unit_test(kernel_model SOURCES model.c LIBRARIES kernels LABELS threads)
 
 # The program with the manual's example added. Its own copy of the table takes the place of the library's.

@@ -49,8 +49,8 @@ static void expect_answers(struct batch *batch, const char *kernel, unsigned see
 
 static size_t check_snapshot_kernels(struct world *world, struct batch *batch, unsigned seed)
 {
-    const struct snapshot_request request = {&world->snapshot, &world->logs.subtrans,
-                                             (uint64_t)1 << seed % 23, seed % 3 == 0, &world->backend};
+    const struct snapshot_request request = {&world->snapshot, &world->logs,    (uint64_t)1 << seed % 23,
+                                             seed % 3 == 0,    &world->backend, NULL};
     size_t checked = 0;
 
     for (size_t k = 0; k < snapshot_kernel_count; k++) {
@@ -101,11 +101,13 @@ UNIT_TEST(snapshot_kernels_agree_with_the_rule)
 UNIT_TEST(auto_stays_small_whatever_the_window)
 {
     const uint32_t xip[] = {1000, 2000};
+    const struct xact_logs logs = {.current = true};
 
     for (uint32_t window = 2048; window <= 1u << 30; window *= 2) {
         for (int overflowed = 0; overflowed <= 1; overflowed++) {
             const struct snapshot snapshot = {1000, 1000 + 2 * window - 1, xip, 2, .overflowed = overflowed};
-            const struct snapshot_request request = {.snapshot = &snapshot, .expected_lookups = UINT64_MAX};
+            const struct snapshot_request request = {
+                .snapshot = &snapshot, .logs = &logs, .expected_lookups = UINT64_MAX};
 
             assert_true(snapshot_auto.bytes(&request) <= (overflowed ? 17u << 20 : 4u << 20));
         }
