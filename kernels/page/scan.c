@@ -12,9 +12,11 @@
 /* More than the widest permute reads, so that those words never include the first. */
 #define RECENT_WORDS_MIN (BITMAP_WORDS_MIN + 16)
 /* What a tuple costs beyond one that the table of recent states answers for. */
-#define CLIMB_NS 12.0f
+#define CLIMB_NS 14.0f
 #define BOUND_NS 1.5f
-#define OPEN_XID_NS 0.01f /* for each listed XID that is open, since a bound is confirmed once a page */
+#define OPEN_XID_NS 0.006f /* for each listed XID that is open, since a bound is confirmed once a page */
+/* For each XID of the window, with its state to copy and to pass on. */
+#define TABLE_NS (1.5f * RESOLVE_NS)
 #define SUBTRANS_WINDOW_MAX (1u << 26)
 #define SLOTS_PER_XID 16u
 #define SPARSE_SLOTS_MAX (1u << 22)
@@ -56,10 +58,11 @@ static inline struct layout layout_for(const struct scan_request *request, enum 
 
         return (struct layout){words, (words - 1) * STATES_PER_WORD > window ? 0 : slots, 0, false};
     }
-    const bool uses_clog = policy != BY_SUBTRANS && commit_bound_applies(snapshot, logs);
-    const bool reads = !(uses_clog && policy == BY_CLOG) && logs->subtrans.segment_count > 0 &&
-                       window <= SUBTRANS_WINDOW_MAX &&
-                       (float)window * RESOLVE_NS <= (float)tuples * CLIMB_NS;
+    const float table_ns = (float)window * TABLE_NS;
+    const bool has_bound = policy != BY_SUBTRANS && commit_bound_applies(snapshot, logs);
+    const bool reads = !(has_bound && policy == BY_CLOG) && logs->subtrans.segment_count > 0 &&
+                       window <= SUBTRANS_WINDOW_MAX && table_ns <= (float)tuples * CLIMB_NS;
+    const bool uses_clog = has_bound && (!reads || (float)tuples * BOUND_NS < table_ns);
 
     return (struct layout){words_for(reads ? wanted : 0), slots, uses_clog ? commit_bound_bytes(snapshot) : 0,
                            reads};
@@ -169,7 +172,7 @@ static bool bound_costs_less(const struct scan *scan, uint64_t expected_tuples)
     const float tuple_ns = BOUND_NS + commit_bound_unsettled(scan->bound, scan->window) * CLIMB_NS +
                            (float)scan->bound->count * OPEN_XID_NS;
 
-    return tuple_ns * (float)expected_tuples < (float)scan->window * RESOLVE_NS;
+    return tuple_ns * (float)expected_tuples < (float)scan->window * TABLE_NS;
 }
 
 /* False if pg_subtrans is not worth reading, or is short or corrupt. */

@@ -12,7 +12,8 @@ EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_clog_first)
 #define MAP_BYTES_MAX (16u << 20)
 /* AVX2's permutes beat plain loads only this far; by estimate, Arm's never do. */
 #define NARROW_WINDOW 1024u
-#define CLIMB_NS 5.0f
+#define CLIMB_NS 7.0f
+#define BATCHED_CLIMB_NS 3.5f
 #define USUAL_BATCH_XIDS 256
 
 struct choice {
@@ -38,7 +39,8 @@ static NEVER_INLINE struct choice weigh(const struct snapshot_request *request)
     const uint32_t window = snapshot_window(request->snapshot);
     const float listed = (float)listed_count(request->snapshot);
     const float lookups = (float)request->expected_lookups;
-    const float climbing = request->snapshot->overflowed ? CLIMB_NS * lookups : 0;
+    const float climbing =
+        request->snapshot->overflowed ? (request->one_at_a_time ? CLIMB_NS : BATCHED_CLIMB_NS) * lookups : 0;
     const float mapping =
         8 + 0.4f * listed + (request->snapshot->overflowed ? RESOLVE_NS * (float)window : 0);
     const bool gathers = cpu_gathers() != GATHERS_SLOW;
@@ -70,7 +72,7 @@ static inline const struct snapshot_kernel *choose(const struct snapshot_request
     const struct snapshot_kernel *registers = PREFERRED_BUILD(snapshot_registers);
 
     if (request->one_at_a_time || (isa_preferred() != ISA_AVX512 && isa_preferred() != ISA_AVX2) ||
-        (snapshot->overflowed && request->expected_lookups < snapshot_window(snapshot) / 8))
+        (snapshot->overflowed && request->expected_lookups < snapshot_window(snapshot)))
         return weigh(request).kernel;
     if (snapshot_window(snapshot) <= NARROW_WINDOW)
         return registers;
@@ -83,7 +85,7 @@ static inline const struct snapshot_kernel *choose(const struct snapshot_request
 static bool clog_first_costs_less(const struct snapshot_request *request, float unsettled, uint32_t open)
 {
     const float confirming = (float)open / (request->one_at_a_time ? 1 : USUAL_BATCH_XIDS);
-    const float each = (request->one_at_a_time ? 4 : 1.2f) + confirming + unsettled * (CLIMB_NS + 0.6f);
+    const float each = (request->one_at_a_time ? 4 : 1.6f) + confirming + unsettled * CLIMB_NS;
 
     return 20 + 3 * (float)listed_count(request->snapshot) + each * (float)request->expected_lookups <
            weigh(request).cost;

@@ -7,8 +7,6 @@
 
 DECLARE_SNAPSHOT_KERNEL(VEC_SYMBOL(snapshot_cuckoo))
 
-#define STAGE_XIDS 256u
-
 /* If so, the XID is not running, provided that the bound is then confirmed. */
 ALWAYS_INLINE bool committed_before(const struct prepared_snapshot *prepared, uint32_t xid, uint32_t bound)
 {

@@ -36,6 +36,7 @@ struct prepared_snapshot {
     const struct slru *subtrans;
     void *thread_state;
     snapshot_lookup_one_fn *lookup_topmost; /* what lookup_one calls once it has climbed pg_subtrans */
+    snapshot_lookup_fn *lookup_parentless;  /* and what lookup calls for the XIDs that need no climb */
     struct commit_bound *bound;
     struct status_source statuses;
 };

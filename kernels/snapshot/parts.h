@@ -9,6 +9,9 @@
 /* Larger than any offset in a window. */
 #define NO_OFFSET UINT32_MAX
 
+/* Lookups that take several passes work on this many XIDs at a time. */
+#define STAGE_XIDS 256u
+
 /* No more offsets than this are listed. */
 static inline size_t listed_count(const struct snapshot *snapshot)
 {
