@@ -13,7 +13,7 @@ EACH_ISA(DECLARE_SNAPSHOT_KERNEL, snapshot_clog_first)
 /* AVX2's permutes beat plain loads only this far; by estimate, Arm's never do. */
 #define NARROW_WINDOW 1024u
 #define CLIMB_NS 7.0f
-#define BATCHED_CLIMB_NS 3.5f
+#define BATCHED_CLIMB_NS 4.5f
 #define USUAL_BATCH_XIDS 256
 
 struct choice {
@@ -47,7 +47,7 @@ static NEVER_INLINE struct choice weigh(const struct snapshot_request *request)
     const float per_load = request->one_at_a_time || !gathers ? 0.6f : 0.3f;
     struct choice best = {PREFERRED_BUILD(snapshot_linear), lookups * (0.8f + listed / 60) + climbing};
 
-    consider(&best, gathers ? PREFERRED_BUILD(snapshot_cuckoo) : &snapshot_cuckoo_scalar,
+    consider(&best, PREFERRED_BUILD(snapshot_cuckoo),
              10 + 1.2f * listed + (per_load + 0.3f) * lookups + climbing);
     if (window / 8 <= MAP_BYTES_MAX)
         consider(&best, gathers ? PREFERRED_BUILD(snapshot_bitmap) : &snapshot_bitmap_scalar,

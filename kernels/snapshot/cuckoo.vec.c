@@ -40,7 +40,7 @@ ALWAYS_INLINE vmask in_slot(const struct prepared_snapshot *prepared, vec offset
     const bool in_registers = vec_lanes() > 1 && UINT32_MAX >> prepared->size < vec_table_words();
 
     return vec_equal(ALL_LANES,
-                     in_registers ? vec_permute(prepared->table, slots) : vec_gather(prepared->table, slots),
+                     in_registers ? vec_permute(prepared->table, slots) : vec_look_up(prepared->table, slots),
                      offsets);
 }
 
