@@ -163,6 +163,7 @@ static void fill_older(struct scan *scan, uint32_t *slots, uint32_t slot_count)
         memcpy(slots + i, (const uint32_t[]){SLOT_EMPTY, SLOT_EMPTY, SLOT_EMPTY, SLOT_EMPTY},
                4 * sizeof *slots);
     scan->older = (struct older_listed){slots, 32 - log2_ceil(slot_count), SLOT_EMPTY};
+    assert(scan->older.shift < 32);
     each_listed(scan->reader.snapshot, insert_older, scan);
 }
 
