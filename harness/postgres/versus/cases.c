@@ -72,9 +72,8 @@ bool versus_adapt_case(struct bench_case *bench)
         return false;
     }
     bench->with_server = true;
-    /* The large real tables take too long to build for a quick run. */
-    if (i == COUNT_OF(cases) || !cases[i].input.real_table)
-        bench->depth = DEPTH_QUICK;
+    /* The tables that are too large for the caches take too long to build for a quick run. */
+    bench->depth = strstr(bench->info.name, "-dram") != NULL ? DEPTH_DEFAULT : DEPTH_QUICK;
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "postgres/versus/sql_inputs.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 #include "postgres/versus/pgbench.h"
@@ -10,7 +9,6 @@ struct sql_builder {
     const struct suite_options *options;
     unsigned rows[SQL_PGBENCH + 1]; /* of each input; 0 if the plan does not need it */
     unsigned held_transactions;     /* 0 if it needs nothing of that cluster */
-    struct error held_error;
 };
 
 static bool is_timed(const struct case_run *run)
@@ -57,45 +55,25 @@ static bool overflow_standby(PGconn *primary, PGconn *standby, struct error *err
     return done;
 }
 
-static void *build_held(void *context)
+static bool build_held(const struct sql_builder *builder, struct error *err)
 {
-    struct sql_builder *builder = context;
-    struct error *err = &builder->held_error;
     const unsigned *rows = builder->rows;
+    const bool with_standby = rows[SQL_STANDBY] > 0;
     PGconn *primary = server_connect(builder->options->sql_servers->held, err);
     PGconn *standby = primary != NULL ? server_connect(builder->options->sql_servers->standby, err) : NULL;
-
-    if (standby != NULL &&
-        (rows[SQL_STANDBY] > 0 || server_run(standby, "SELECT pg_wal_replay_pause()", err)) &&
+    const bool done =
+        standby != NULL && (with_standby || server_run(standby, "SELECT pg_wal_replay_pause()", err)) &&
         server_run_returned(primary, "SELECT held_statements($1, $2, $3, $4)",
                             PARAMETERS(number_text(builder->held_transactions).text,
                                        number_text(max_u64(rows[SQL_HELD], rows[SQL_OVERFLOWED])).text,
                                        number_text(rows[SQL_STANDBY]).text,
                                        number_text(rows[SQL_WIDE_WINDOW]).text),
                             err) &&
-        server_run(primary, "CHECKPOINT", err) && rows[SQL_STANDBY] > 0)
-        overflow_standby(primary, standby, err);
+        server_run(primary, "CHECKPOINT", err) && (!with_standby || overflow_standby(primary, standby, err));
+
     server_disconnect(standby);
     server_disconnect(primary);
-    return NULL;
-}
-
-/* Each cluster takes about as long as the other, so they are built side by side. */
-static bool build_tables(struct sql_builder *builder, struct error *err)
-{
-    pthread_t thread;
-
-    if (builder->held_transactions == 0)
-        return build_plain(builder, err);
-    if (pthread_create(&thread, NULL, build_held, builder) != 0)
-        return error_set(err, ERROR_FAILED, "cannot start a thread");
-    const bool done = build_plain(builder, err);
-
-    pthread_join(thread, NULL);
-    if (builder->held_error.kind == ERROR_NONE)
-        return done;
-    *err = builder->held_error;
-    return false;
+    return done;
 }
 
 bool sql_inputs_build(const struct plan *plan, struct error *err)
@@ -116,7 +94,7 @@ bool sql_inputs_build(const struct plan *plan, struct error *err)
         if (table->held)
             builder.held_transactions = sql_tables[SQL_HELD].rows / (table->rows / work->rows);
     }
-    if (!build_tables(&builder, err))
+    if (!build_plain(&builder, err) || (builder.held_transactions > 0 && !build_held(&builder, err)))
         return error_locate(err, "building the sql suite's tables");
     for (const struct case_run *run = plan->runs; run < end; run++)
         if (is_timed(run) && run->bench.sql.input != SQL_PGBENCH &&

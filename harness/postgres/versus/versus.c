@@ -1,5 +1,7 @@
 #include "postgres/versus/versus.h"
 
+#include <pthread.h>
+
 #include "common/quantile.h"
 #include "measure/clock.h"
 #include "postgres/versus/cases.h"
@@ -190,6 +192,37 @@ static bool build_inputs(const struct versus *versus, bool real_tables, struct e
     return built;
 }
 
+struct sql_build {
+    const struct plan *plan;
+    struct error error;
+    bool done;
+};
+
+static void *build_sql_inputs(void *context)
+{
+    struct sql_build *build = context;
+
+    build->done = sql_inputs_build(build->plan, &build->error);
+    return NULL;
+}
+
+/* The sql suite's inputs have clusters of their own, and take as long as the rest, so a thread builds them.
+ */
+static bool build_all_inputs(const struct versus *versus, struct error *err)
+{
+    struct sql_build sql = {.plan = versus->plan};
+    pthread_t thread;
+
+    if (pthread_create(&thread, NULL, build_sql_inputs, &sql) != 0)
+        return error_set(err, ERROR_FAILED, "cannot start a thread");
+    const bool done = build_inputs(versus, true, err) && build_inputs(versus, false, err);
+
+    pthread_join(thread, NULL);
+    if (!sql.done)
+        *err = sql.error;
+    return done && sql.done;
+}
+
 /* Holds a snapshot older than every input of its cluster, so that no page is pruned and pg_subtrans is not
  * truncated. */
 static bool build_and_run(struct versus *versus, struct run_hooks hooks, struct error *err)
@@ -205,8 +238,7 @@ static bool build_and_run(struct versus *versus, struct run_hooks hooks, struct 
 
     hooks.context = json_pack("{s:{s:s%}}", "postgres", "version", version, strcspn(version, " "));
     const bool done = server_run(holder, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT", err) &&
-                      build_inputs(versus, true, err) && build_inputs(versus, false, err) &&
-                      sql_inputs_build(versus->plan, err) && run_execute(versus->plan, &hooks, err);
+                      build_all_inputs(versus, err) && run_execute(versus->plan, &hooks, err);
 
     json_decref(hooks.context);
     PQfinish(holder);
