@@ -43,7 +43,7 @@ Datum visbench_clear_hints(PG_FUNCTION_ARGS)
         Page page = BufferGetPage(buffer);
 
         LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
-        for (OffsetNumber line = FirstOffsetNumber; line <= PageGetMaxOffsetNumber(page); line++)
+        for (unsigned line = FirstOffsetNumber; line <= PageGetMaxOffsetNumber(page); line++)
             if (ItemIdIsNormal(PageGetItemId(page, line)))
                 ((HeapTupleHeader)PageGetItem(page, PageGetItemId(page, line)))->t_infomask &=
                     ~HEAP_XMIN_COMMITTED;
