@@ -162,8 +162,7 @@ static void fill_older(struct scan *scan, uint32_t *slots, uint32_t slot_count)
     for (uint32_t i = 0; i < slot_count; i += 4)
         memcpy(slots + i, (const uint32_t[]){SLOT_EMPTY, SLOT_EMPTY, SLOT_EMPTY, SLOT_EMPTY},
                4 * sizeof *slots);
-    scan->older = (struct older_listed){slots, 32 - log2_ceil(slot_count), SLOT_EMPTY};
-    assert(scan->older.shift < 32);
+    scan->older = (struct older_listed){slots, 32 - (uint32_t)__builtin_ctz(slot_count), SLOT_EMPTY};
     each_listed(scan->reader.snapshot, insert_older, scan);
 }
 
