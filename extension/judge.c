@@ -8,14 +8,16 @@
 #include "next_page.h"
 #include "page/kernel.h"
 #include "settings.h"
+#include "snapshot/parts.h"
 #include "statuses.h"
 #include "verify.h"
 
-/* The tables wait for so many lines, and for one more with each few bytes that they take. The server's test
- * costs far more under an overflowed snapshot. */
+/* The tables wait for so many lines, and for one more with each few bytes that they take. */
 #define LINES_BEFORE_TABLES 768u
-#define LINES_BEFORE_TABLES_OVERFLOWED 48u
 #define TABLE_BYTES_PER_LINE 32u
+/* A lookup in pg_subtrans counts as so many lines. A page's first lines show how many it needs. */
+#define LOOKUP_LINES 64u
+#define SAMPLED_LINES 32u
 /* On a page with few lines the kernel gains only by prefetching, which a table in the CPU's caches does not
  * need. */
 #define FEW_LINES 16u
@@ -23,19 +25,10 @@
 /* On pages with fewer still, even calling the server from a library costs more than visscan saves. */
 #define SPARSE_LINES 2u
 #define SPARSE_PAGES_MAX 16u
-/* After a page on which the kernel did not pay, the server gets a run of pages, which doubles each time. */
-#define BACK_OFF_PAGES_MIN 4u
-#define BACK_OFF_PAGES_MAX 256u
-/* Rough costs. */
-#define STATUS_READ_NS 30
-#define SERVER_LINE_NS 3
-/* A measured cost fades by this much with each page, so that it is taken again in time. */
-#define FADING 0.998
 
 StaticAssertDecl(MaxHeapTuplesPerPage >= PAGE_LINES_MAX || BLCKSZ != PAGE_BYTES, "rs_vistuples is too short");
 
 struct judge {
-    Snapshot server_snapshot;
     struct snapshot snapshot;
     uint64 lines_seen;
     struct statuses *statuses; /* NULL until the tables are made */
@@ -63,7 +56,7 @@ struct judge *judge_create(Snapshot snapshot)
 {
     struct judge *judge = palloc(sizeof *judge);
 
-    *judge = (struct judge){.server_snapshot = snapshot, .snapshot = snapshot_of(snapshot)};
+    *judge = (struct judge){.snapshot = snapshot_of(snapshot)};
     return judge;
 }
 
@@ -85,23 +78,52 @@ static bool kernel_can_use(const struct snapshot *ours, const SnapshotData *of_s
                      snapshot_searched_subxip(&other));
 }
 
-/* A query may stop at any row, so the tables are made only once they cost little beside the work done. */
-static NEVER_INLINE bool make_tables(struct judge *judge, const HeapScanDescData *heap, unsigned lines)
+/* Roughly how many of the sampled tuples the server would look up in pg_subtrans. */
+static unsigned subtrans_lookups(const struct snapshot *snapshot, const HeapScanDescData *heap,
+                                 unsigned lines)
 {
-    struct scan_request request = {.reader = {.snapshot = &judge->snapshot, .logs = &no_logs},
+    const uint8_t *page = (const uint8_t *)pinned_page(heap);
+    const uint32_t window = snapshot_window(snapshot);
+    unsigned count = 0;
+
+    if (!snapshot->overflowed || page_skips_tests(page, snapshot))
+        return 0;
+    for (unsigned line = 1; line <= Min(lines, SAMPLED_LINES); line++) {
+        const uint32_t pointer = page_line(page, line);
+        const uint8_t *tuple = page + line_offset(pointer);
+
+        count += line_is_in_page(pointer) &&
+                 (tuple_xmin(tuple) - snapshot->xmin < window ||
+                  (tuple_xmax(tuple) != XID_INVALID && tuple_xmax(tuple) - snapshot->xmin < window));
+    }
+    return count;
+}
+
+/* A query may stop at any row, so the tables are made only once they cost little beside the work done. */
+static NEVER_INLINE bool make_tables(struct judged_scan *scan, const HeapScanDescData *heap, unsigned lines)
+{
+    struct judge *judge = scan->judge;
+    const struct snapshot *snapshot = &judge->snapshot;
+    struct scan_request request = {.reader = {.snapshot = snapshot, .logs = &no_logs},
                                    .expected_tuples = (uint64)heap->rs_nblocks * lines,
                                    .read_status = statuses_read};
     const size_t bytes = scan_by_clog.bytes(&request);
-    const uint64 wait = judge->snapshot.overflowed ? LINES_BEFORE_TABLES_OVERFLOWED : LINES_BEFORE_TABLES;
-    const bool is_due = judge->lines_seen >= wait + bytes / TABLE_BYTES_PER_LINE;
 
-    judge->lines_seen += lines;
-    if (!is_due && !settings.verify)
-        return false;
+    if (!settings.verify) {
+        judge->lines_seen += subtrans_lookups(snapshot, heap, lines) * LOOKUP_LINES;
+        if (judge->lines_seen < LINES_BEFORE_TABLES + bytes / TABLE_BYTES_PER_LINE) {
+            judge->lines_seen += lines;
+            return false;
+        }
+        /* Making them asks after every listed transaction. */
+        if (snapshot->overflowed && scan->back_off.run_pages == 0 &&
+            back_off_from_reads(&scan->back_off, lines, listed_count(snapshot)))
+            return false;
+    }
     MemoryContext context = GetMemoryChunkContext(judge);
     char *memory = MemoryContextAllocHuge(context, bytes + 64);
 
-    request.thread_state = statuses_create(context, &judge->snapshot);
+    request.thread_state = statuses_create(context, snapshot);
     scan_by_clog.prepare(&judge->scan, &request, memory + -(uintptr_t)memory % 64);
     judge->statuses = request.thread_state;
     return true;
@@ -114,12 +136,12 @@ static bool kernel_takes(struct judged_scan *scan, const HeapScanDescData *heap,
 
     if (settings.mode != MODE_AUTO || lines > PAGE_LINES_MAX)
         return false;
-    if (scan->server_pages > 0 && !settings.verify) {
-        scan->server_pages--;
+    if (scan->back_off.pages_left > 0 && !settings.verify) {
+        scan->back_off.pages_left--;
         return false;
     }
-    if (lines <= (heap->rs_nblocks <= CACHED_PAGES ? FEW_LINES : SPARSE_LINES) &&
-        !judge->snapshot.overflowed && !settings.verify) {
+    if (lines <= (heap->rs_nblocks <= CACHED_PAGES ? FEW_LINES : SPARSE_LINES) && !settings.verify &&
+        subtrans_lookups(&judge->snapshot, heap, lines) <= SPARSE_LINES) {
         scan->sparse_pages = lines > 0 && lines <= SPARSE_LINES ? scan->sparse_pages + 1 : 0;
         return false;
     }
@@ -129,7 +151,7 @@ static bool kernel_takes(struct judged_scan *scan, const HeapScanDescData *heap,
             return false;
         scan->snapshot = heap->rs_base.rs_snapshot;
     }
-    return judge->statuses != NULL || make_tables(judge, heap, lines);
+    return judge->statuses != NULL || make_tables(scan, heap, lines);
 }
 
 ALWAYS_INLINE bool server_sees(HeapScanDesc heap, OffsetNumber line)
@@ -160,7 +182,6 @@ ALWAYS_INLINE unsigned judge_by_server(HeapScanDesc heap, unsigned lines)
     return count;
 }
 
-/* A pg_subtrans lookup may hit the server's cache or read a file, and only a clock can tell which it does. */
 static NEVER_INLINE unsigned time_server(struct judged_scan *scan, HeapScanDesc heap, unsigned lines)
 {
     instr_time start, elapsed;
@@ -170,32 +191,8 @@ static NEVER_INLINE unsigned time_server(struct judged_scan *scan, HeapScanDesc 
 
     INSTR_TIME_SET_CURRENT(elapsed);
     INSTR_TIME_SUBTRACT(elapsed, start);
-    scan->server_ns += INSTR_TIME_GET_DOUBLE(elapsed) * 1e9 / BACK_OFF_PAGES_MIN;
-    scan->timed_pages--;
+    back_off_add_time(&scan->back_off, INSTR_TIME_GET_DOUBLE(elapsed) * 1e9);
     return count;
-}
-
-/*
- * The kernel does not pay if it leaves many tuples undecided. Nor does it if an overflowed snapshot lists so
- * many open transactions that asking after them for each page costs more than the server's test would.
- */
-static void consider_backing_off(struct judged_scan *scan, unsigned lines, const struct page_answer *answer)
-{
-    const struct judge *judge = scan->judge;
-    const double asking_ns = judge->snapshot.overflowed ? judge->statuses->open_reads * STATUS_READ_NS : 0;
-    const bool asks_too_much = asking_ns > Max(scan->server_ns, lines * SERVER_LINE_NS + STATUS_READ_NS);
-
-    scan->server_ns *= FADING;
-    if (!asks_too_much && answer->undecided_count * 2 <= lines) {
-        scan->back_off_pages = 0;
-        return;
-    }
-    scan->back_off_pages = Min(Max(2 * scan->back_off_pages, BACK_OFF_PAGES_MIN), BACK_OFF_PAGES_MAX);
-    scan->server_pages = scan->back_off_pages;
-    if (asks_too_much) {
-        scan->timed_pages = BACK_OFF_PAGES_MIN;
-        scan->server_ns = 0;
-    }
 }
 
 /* Merges the kernel's visible lines with those of its undecided ones that the server sees. */
@@ -234,7 +231,8 @@ static NEVER_INLINE unsigned judge_by_kernel(struct judged_scan *scan, HeapScanD
         verify_answer(heap, &answer);
     if (answer.hint_count > 0)
         hints_store(heap->rs_cbuf, &answer, judge->statuses);
-    consider_backing_off(scan, lines, &answer);
+    back_off_consider(&scan->back_off, lines, answer.undecided_count,
+                      judge->snapshot.overflowed ? judge->statuses->open_reads : 0);
     counters.kernel_pages++;
     return settle(heap, &answer);
 }
@@ -243,9 +241,9 @@ unsigned judge_page(struct judged_scan *scan, HeapScanDesc heap)
 {
     LockBuffer(heap->rs_cbuf, BUFFER_LOCK_SHARE);
     const unsigned lines = PageGetMaxOffsetNumber(pinned_page(heap));
-    const unsigned count = kernel_takes(scan, heap, lines) ? judge_by_kernel(scan, heap, lines)
-                           : scan->timed_pages > 0         ? time_server(scan, heap, lines)
-                                                           : judge_by_server(heap, lines);
+    const unsigned count = kernel_takes(scan, heap, lines)  ? judge_by_kernel(scan, heap, lines)
+                           : scan->back_off.timed_pages > 0 ? time_server(scan, heap, lines)
+                                                            : judge_by_server(heap, lines);
 
     LockBuffer(heap->rs_cbuf, BUFFER_LOCK_UNLOCK);
     counters.pages++;

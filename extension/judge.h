@@ -1,6 +1,7 @@
 /* Lists a page's visible tuples, with the kernel wherever that pays and with the server's test elsewhere. */
 #pragma once
 
+#include "back_off.h"
 #include "tuple.h"
 
 /* What this process has done since it started, for visscan.report. */
@@ -21,11 +22,8 @@ struct judge *judge_create(Snapshot snapshot);
 struct judged_scan {
     struct judge *judge;
     Snapshot snapshot;     /* the scan's, once it is known to say the same as the judge's */
-    uint32 server_pages;   /* how many more pages go to the server before the kernel is tried again */
-    uint32 back_off_pages; /* how many went to it last time; 0 if the kernel has done well since */
-    uint32 timed_pages;    /* how many more of them to time */
-    uint32 sparse_pages;   /* how many pages in a row have had only a line or two */
-    double server_ns;      /* what the server lately took for a page, under an overflowed snapshot */
+    unsigned sparse_pages; /* how many pages in a row have had only a line or two */
+    struct back_off back_off;
 };
 
 /* Fills rs_vistuples from the page in rs_cbuf, which is pinned and not locked, and returns their number. */

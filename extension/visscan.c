@@ -6,6 +6,7 @@
  *   plan.c       chooses the plan nodes to take over
  *   seq_scan.c   stands in for a SeqScan node: it reads pages, and returns or counts their rows
  *   judge.c      lists a page's visible tuples, with the kernel or with the server's test
+ *   back_off.c   gives pages to the server where the kernel does not pay
  *   next_page.c  finds the page to prefetch
  *   verify.c     holds the kernel's answer against the server's
  *   hints.c      stores the hints that the server's rules allow

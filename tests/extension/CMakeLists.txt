@@ -16,6 +16,9 @@ function(add_visscan_tests name pg_config target)
   endforeach()
 endfunction()
 
+add_unit_test(visscan_back_off SOURCES back_off.c ${PROJECT_SOURCE_DIR}/extension/back_off.c LIBRARIES core)
+export_headers(test_visscan_back_off ${PROJECT_SOURCE_DIR}/extension)
+
 if(NOT VISBENCH_PG_CONFIG)
   return()
 endif()
