@@ -92,7 +92,7 @@ static unsigned subtrans_lookups(const struct snapshot *snapshot, const HeapScan
         const uint32_t pointer = page_line(page, line);
         const uint8_t *tuple = page + line_offset(pointer);
 
-        count += line_is_in_page(pointer) &&
+        count += line_state(pointer) == LP_NORMAL && offset_is_in_page(line_offset(pointer)) &&
                  (tuple_xmin(tuple) - snapshot->xmin < window ||
                   (tuple_xmax(tuple) != XID_INVALID && tuple_xmax(tuple) - snapshot->xmin < window));
     }
