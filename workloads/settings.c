@@ -9,7 +9,7 @@
 #include "common/number.h"
 #include "common/words.h"
 
-struct parser {
+struct ini_reader {
     const struct settings_schema *schema;
     struct setting_value *values;
     const char *at;
@@ -98,7 +98,7 @@ static bool refuse_key(const struct settings_schema *schema, const char *key, st
     return error_set(err, ERROR_INPUT, "unknown key \"%s\"; allowed: %s", key, keys);
 }
 
-static bool store(struct parser *parser, const char *key, const char *text)
+static bool store(struct ini_reader *parser, const char *key, const char *text)
 {
     const struct settings_schema *schema = parser->schema;
 
@@ -120,7 +120,7 @@ static bool store(struct parser *parser, const char *key, const char *text)
 
 static int take_pair(void *context, const char *section, const char *key, const char *text)
 {
-    struct parser *parser = context;
+    struct ini_reader *parser = context;
 
     (void)section;
     parser->has_keys = true;
@@ -128,13 +128,13 @@ static int take_pair(void *context, const char *section, const char *key, const 
     return true;
 }
 
-static bool at_line_end(const struct parser *parser)
+static bool at_line_end(const struct ini_reader *parser)
 {
     return parser->at == parser->end || *parser->at == '\n' || *parser->at == '\r';
 }
 
 /* Reads tabs, quotes and the no-break spaces of text pasted from a web page as spaces. */
-static char take_character(struct parser *parser)
+static char take_character(struct ini_reader *parser)
 {
     const char c = *parser->at++;
 
@@ -151,7 +151,7 @@ static char take_character(struct parser *parser)
  */
 static char *next_line(char *line, int room, void *context)
 {
-    struct parser *parser = context;
+    struct ini_reader *parser = context;
     bool in_comment = false;
     int used = 0;
 
@@ -180,7 +180,8 @@ static char *next_line(char *line, int room, void *context)
 bool settings_parse(const struct settings_schema *schema, const char *text, size_t length,
                     struct setting_value *values, struct error *err)
 {
-    struct parser parser = {.schema = schema, .values = values, .at = text, .end = text + length, .err = err};
+    struct ini_reader parser = {
+        .schema = schema, .values = values, .at = text, .end = text + length, .err = err};
 
     memset(values, 0, schema->count * sizeof *values);
     const int malformed_line = ini_parse_stream(next_line, &parser, take_pair, &parser);

@@ -26,8 +26,8 @@ struct page_input {
     uint8_t page[PAGE_BYTES];
 };
 
-/* A capture is a list of stretches, each followed by its bytes. Whatever they leave out is zero. */
-struct stretch {
+/* A capture is a list of extentes, each followed by its bytes. Whatever they leave out is zero. */
+struct extent {
     uint32_t file_bytes;
     uint32_t offset;
     uint16_t segment;

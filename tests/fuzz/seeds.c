@@ -50,24 +50,24 @@ static void write_page_seeds(const char *directory, const char *capture, size_t 
 }
 
 /* Leaves out runs of zeros, so that mutations land on bytes which matter. */
-static void write_stretches(FILE *seed, const char *path, uint8_t place, size_t most_bytes)
+static void write_extentes(FILE *seed, const char *path, uint8_t place, size_t most_bytes)
 {
     size_t bytes;
     char *data = read_whole(path, &bytes);
-    struct stretch stretch = {.file_bytes = (uint32_t)min_u64(bytes, most_bytes),
-                              .segment = (uint16_t)strtoul(strrchr(path, '/') + 1, NULL, 16),
-                              .place = place};
+    struct extent extent = {.file_bytes = (uint32_t)min_u64(bytes, most_bytes),
+                            .segment = (uint16_t)strtoul(strrchr(path, '/') + 1, NULL, 16),
+                            .place = place};
 
     do {
-        while (stretch.offset < stretch.file_bytes && data[stretch.offset] == 0)
-            stretch.offset++;
-        stretch.length = (uint8_t)min_u64(UINT8_MAX, stretch.file_bytes - stretch.offset);
-        while (stretch.length > 0 && data[stretch.offset + stretch.length - 1] == 0)
-            stretch.length--;
-        fwrite(&stretch, sizeof stretch, 1, seed);
-        fwrite(data + stretch.offset, 1, stretch.length, seed);
-        stretch.offset += stretch.length;
-    } while (stretch.offset < stretch.file_bytes);
+        while (extent.offset < extent.file_bytes && data[extent.offset] == 0)
+            extent.offset++;
+        extent.length = (uint8_t)min_u64(UINT8_MAX, extent.file_bytes - extent.offset);
+        while (extent.length > 0 && data[extent.offset + extent.length - 1] == 0)
+            extent.length--;
+        fwrite(&extent, sizeof extent, 1, seed);
+        fwrite(data + extent.offset, 1, extent.length, seed);
+        extent.offset += extent.length;
+    } while (extent.offset < extent.file_bytes);
     free(data);
 }
 
@@ -89,7 +89,7 @@ static void write_slru_seed(const char *directory, const char *capture, size_t f
 
         glob(place_has_segments(place) ? path_join(path.text, "*").text : path.text, 0, NULL, &files);
         for (size_t file = 0; file < files.gl_pathc; file++)
-            write_stretches(seed, files.gl_pathv[file], (uint8_t)i, bytes_kept(place));
+            write_extentes(seed, files.gl_pathv[file], (uint8_t)i, bytes_kept(place));
         globfree(&files);
     }
     fclose(seed);

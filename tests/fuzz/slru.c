@@ -32,16 +32,16 @@ static const char *empty_capture(void)
     return directory;
 }
 
-static void write_stretch(const char *directory, struct stretch stretch, const uint8_t *bytes)
+static void write_extent(const char *directory, struct extent extent, const uint8_t *bytes)
 {
-    const char *place = capture_places[stretch.place % COUNT_OF(capture_places)];
+    const char *place = capture_places[extent.place % COUNT_OF(capture_places)];
     char name[64];
 
-    snprintf(name, sizeof name, place_has_segments(place) ? "%s%04X" : "%s", place, stretch.segment);
+    snprintf(name, sizeof name, place_has_segments(place) ? "%s%04X" : "%s", place, extent.segment);
     const int file = open(path_join(directory, name).text, O_WRONLY | O_CREAT, 0600);
 
-    require(file >= 0 && pwrite(file, bytes, stretch.length, stretch.offset % FILE_BYTES_MAX) >= 0 &&
-                ftruncate(file, stretch.file_bytes % FILE_BYTES_MAX) == 0,
+    require(file >= 0 && pwrite(file, bytes, extent.length, extent.offset % FILE_BYTES_MAX) >= 0 &&
+                ftruncate(file, extent.file_bytes % FILE_BYTES_MAX) == 0,
             "cannot write %s/%s", directory, name);
     close(file);
 }
@@ -62,15 +62,15 @@ static bool check_page(void *context, uint32_t block, uint8_t *page, struct erro
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *directory = empty_capture();
-    struct stretch stretch;
+    struct extent extent;
     struct capture capture;
     struct error err = {0};
 
-    for (size_t at = 0; at + sizeof stretch <= size; at += stretch.length) {
-        memcpy(&stretch, data + at, sizeof stretch);
-        at += sizeof stretch;
-        stretch.length = (uint8_t)min_u64(stretch.length, size - at);
-        write_stretch(directory, stretch, data + at);
+    for (size_t at = 0; at + sizeof extent <= size; at += extent.length) {
+        memcpy(&extent, data + at, sizeof extent);
+        at += sizeof extent;
+        extent.length = (uint8_t)min_u64(extent.length, size - at);
+        write_extent(directory, extent, data + at);
     }
     if (!capture_open(&capture, directory, &err)) {
         require_refusal(&err);

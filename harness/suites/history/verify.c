@@ -13,7 +13,7 @@ struct visible_set {
     uint64_t *bits;
 };
 
-struct verifier {
+struct history_verifier {
     struct history *history;
     struct error *err;
     struct noted_write *writes; /* by XID */
@@ -40,14 +40,14 @@ static int by_count(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static const struct noted_write *find_write(const struct verifier *verifier, uint64_t xid)
+static const struct noted_write *find_write(const struct history_verifier *verifier, uint64_t xid)
 {
     const struct noted_write key = {.xid = xid};
 
     return bsearch(&key, verifier->writes, verifier->write_count, sizeof key, by_xid);
 }
 
-static bool collect_writes(struct verifier *verifier)
+static bool collect_writes(struct history_verifier *verifier)
 {
     const struct history *history = verifier->history;
     size_t writes = 0;
@@ -75,7 +75,7 @@ static bool collect_writes(struct verifier *verifier)
     return true;
 }
 
-static bool check_xids(const struct verifier *verifier)
+static bool check_xids(const struct history_verifier *verifier)
 {
     for (size_t i = 0; i < verifier->write_count; i++) {
         const struct noted_write *write = &verifier->writes[i];
@@ -88,7 +88,7 @@ static bool check_xids(const struct verifier *verifier)
     return true;
 }
 
-static bool check_outcomes(const struct verifier *verifier)
+static bool check_outcomes(const struct history_verifier *verifier)
 {
     for (size_t i = 0; i < verifier->write_count; i++) {
         const struct noted_write *write = &verifier->writes[i];
@@ -101,7 +101,7 @@ static bool check_outcomes(const struct verifier *verifier)
 }
 
 /* Compares what a snapshot answered while it was live with what it answers now. */
-static bool check_probes(const struct verifier *verifier, const struct noted_snapshot *snapshot)
+static bool check_probes(const struct history_verifier *verifier, const struct noted_snapshot *snapshot)
 {
     for (const struct probe *probe = snapshot->probes; probe < snapshot->probes + HISTORY_PROBES; probe++) {
         if (probe->xid == 0 || !find_write(verifier, probe->xid)->committed)
@@ -115,7 +115,7 @@ static bool check_probes(const struct verifier *verifier, const struct noted_sna
     return true;
 }
 
-static bool check_visible_set(struct verifier *verifier, const struct noted_snapshot *snapshot)
+static bool check_visible_set(struct history_verifier *verifier, const struct noted_snapshot *snapshot)
 {
     const struct xact_manager *manager = verifier->history->manager;
     const uint64_t began = snapshot->thread->ticks[snapshot->taking.first];
@@ -147,7 +147,7 @@ static bool check_visible_set(struct verifier *verifier, const struct noted_snap
 }
 
 /* Snapshots agree on commit order if each sees all that the next smaller one does. */
-static bool check_commit_order(const struct verifier *verifier)
+static bool check_commit_order(const struct history_verifier *verifier)
 {
     qsort(verifier->sets, verifier->set_count, sizeof *verifier->sets, by_count);
     for (size_t i = 1; i < verifier->set_count; i++) {
@@ -163,7 +163,7 @@ static bool check_commit_order(const struct verifier *verifier)
 }
 
 /* No XID or snapshot that ended after a horizon was known may lie before it, even one that began later. */
-static bool check_horizon(const struct verifier *verifier, uint64_t horizon, uint64_t known_by)
+static bool check_horizon(const struct history_verifier *verifier, uint64_t horizon, uint64_t known_by)
 {
     for (size_t i = 0; i < verifier->write_count && verifier->writes[i].xid < horizon; i++)
         if (verifier->writes[i].thread->ticks[verifier->writes[i].ending.first] >= known_by)
@@ -181,7 +181,7 @@ static bool check_horizon(const struct verifier *verifier, uint64_t horizon, uin
     return true;
 }
 
-static bool check_thread(struct verifier *verifier, const struct history_thread *thread)
+static bool check_thread(struct history_verifier *verifier, const struct history_thread *thread)
 {
     for (size_t n = 0; n < thread->snapshot_count; n++)
         if (!check_visible_set(verifier, &thread->snapshots[n]))
@@ -192,7 +192,7 @@ static bool check_thread(struct verifier *verifier, const struct history_thread 
     return true;
 }
 
-static bool check_horizon_catches_up(const struct verifier *verifier)
+static bool check_horizon_catches_up(const struct history_verifier *verifier)
 {
     const uint64_t newest = verifier->writes[verifier->write_count - 1].xid;
 
@@ -204,7 +204,7 @@ static bool check_horizon_catches_up(const struct verifier *verifier)
 
 bool history_verify(struct history *history, struct error *err)
 {
-    struct verifier verifier = {.history = history, .err = err};
+    struct history_verifier verifier = {.history = history, .err = err};
     bool sound = collect_writes(&verifier) && check_xids(&verifier);
 
     /* Probes come first: a lost row is the plainest account of what went wrong. */
