@@ -70,4 +70,5 @@ void vis_logs_set_next_multixact(struct vis_logs *logs, uint32_t next_id, uint32
 void vis_logs_promise_current(struct vis_logs *logs)
 {
     logs->logs.current = true;
+    logs->logs.subtrans_grows = true;
 }

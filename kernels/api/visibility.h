@@ -64,7 +64,8 @@ void vis_logs_set_next_multixact(struct vis_logs *logs, uint32_t next_id, uint32
 
 /*
  * Promises that the commit log is the live one, or was copied at one instant after every page to be scanned.
- * An overflowed snapshot then needs almost no pg_subtrans. Files copied from a running server do not qualify.
+ * An overflowed snapshot then needs almost no pg_subtrans, and none is read in advance. Logs that are still
+ * being written need this call. Files copied from a running server do not qualify.
  */
 void vis_logs_promise_current(struct vis_logs *logs);
 

@@ -20,6 +20,9 @@ struct xact_logs {
      * Then no sub-XID is seen to have committed, in clog or by a hint, before its top-level transaction is.
      */
     bool current;
+    /* Whether pg_subtrans may still be written. A sub-XID exists before its link does, so none may be read in
+     * advance. */
+    bool subtrans_grows;
 };
 
 enum log_kind {

@@ -61,7 +61,8 @@ static inline struct layout layout_for(const struct scan_request *request, enum 
     const float table_ns = (float)window * TABLE_NS;
     const bool has_bound = policy != BY_SUBTRANS && commit_bound_applies(snapshot, logs);
     const bool reads = !(has_bound && policy == BY_CLOG) && logs->subtrans.segment_count > 0 &&
-                       window <= SUBTRANS_WINDOW_MAX && table_ns <= (float)tuples * CLIMB_NS;
+                       !logs->subtrans_grows && window <= SUBTRANS_WINDOW_MAX &&
+                       table_ns <= (float)tuples * CLIMB_NS;
     const bool uses_clog = has_bound && (!reads || (float)tuples * BOUND_NS < table_ns);
 
     return (struct layout){words_for(reads ? wanted : 0), slots, uses_clog ? commit_bound_bytes(snapshot) : 0,

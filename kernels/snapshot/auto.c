@@ -41,8 +41,10 @@ static NEVER_INLINE struct choice weigh(const struct snapshot_request *request)
     const float lookups = (float)request->expected_lookups;
     const float climbing =
         request->snapshot->overflowed ? (request->one_at_a_time ? CLIMB_NS : BATCHED_CLIMB_NS) * lookups : 0;
-    const float mapping =
-        8 + 0.4f * listed + (request->snapshot->overflowed ? RESOLVE_NS * (float)window : 0);
+    const float resolving = request->snapshot->overflowed && !request->logs->subtrans_grows
+                                ? RESOLVE_NS * (float)window
+                                : climbing;
+    const float mapping = 8 + 0.4f * listed + resolving;
     const bool gathers = cpu_gathers() != GATHERS_SLOW;
     const float per_load = request->one_at_a_time || !gathers ? 0.6f : 0.3f;
     struct choice best = {PREFERRED_BUILD(snapshot_linear), lookups * (0.8f + listed / 60) + climbing};

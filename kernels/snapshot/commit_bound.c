@@ -14,7 +14,7 @@ size_t commit_bound_bytes(const struct snapshot *snapshot)
     return round_up(sizeof(struct commit_bound) + listed_count(snapshot) * sizeof(uint32_t), 64);
 }
 
-struct builder {
+struct bound_builder {
     struct commit_bound *bound;
     const struct status_source *source;
     uint32_t offset;
@@ -22,7 +22,7 @@ struct builder {
 
 static inline void add_listed(void *target, uint32_t offset)
 {
-    struct builder *builder = target;
+    struct bound_builder *builder = target;
     const uint32_t xid = builder->bound->xmin + offset;
 
     if (offset >= builder->offset)
@@ -39,7 +39,7 @@ struct commit_bound *commit_bound_make(void *memory, const struct snapshot *snap
                                        const struct status_source *source)
 {
     struct commit_bound *bound = memory;
-    struct builder builder = {bound, source, snapshot_window(snapshot)};
+    struct bound_builder builder = {bound, source, snapshot_window(snapshot)};
     uint32_t kept = 0;
 
     bound->xmin = snapshot->xmin;

@@ -38,7 +38,7 @@ static inline size_t find_children(const uint8_t *page, uint32_t first, uint32_t
 
 /*
  * Gives each sub-XID its parent's entry, or with a parent before xmin, NO_OFFSET's. Parents come first, so
- * one pass does it. False if pg_subtrans is short or corrupt; the map is then half done.
+ * one pass does it. False if pg_subtrans is short, corrupt or still growing; the map is then half done.
  */
 ALWAYS_INLINE bool resolve_subxids(const struct snapshot_request *request,
                                    void (*inherit)(void *map, uint32_t offset, uint32_t parent_offset),
@@ -48,6 +48,8 @@ ALWAYS_INLINE bool resolve_subxids(const struct snapshot_request *request,
     const uint32_t window = snapshot_window(request->snapshot);
     uint16_t children[SUBTRANS_XIDS_PER_PAGE];
 
+    if (request->logs->subtrans_grows)
+        return false;
     for (uint32_t offset = 0; offset < window;) {
         const uint8_t *page = slru_page(&request->logs->subtrans, (xmin + offset) / SUBTRANS_XIDS_PER_PAGE);
         const uint32_t first = (xmin + offset) % SUBTRANS_XIDS_PER_PAGE;

@@ -282,12 +282,50 @@ UNIT_TEST(bad_arguments_are_refused)
     vis_logs_free(logs);
 }
 
+/*
+ * XID 100 runs, and 110 is its sub-XID, whose parent link is written only after the snapshot is prepared.
+ * Then both commit. XID 105 is listed too, and committed at once, so that clog alone cannot settle 110.
+ */
+UNIT_TEST(live_logs_may_gain_a_parent_link_after_preparation)
+{
+    for (enum vis_use use = VIS_FOR_PAGES; use <= VIS_FOR_SINGLE_XIDS; use++) {
+        _Alignas(8) uint8_t page[PAGE_BYTES], clog[VIS_PAGE_BYTES] = {0};
+        uint32_t parents[VIS_PAGE_BYTES / sizeof(uint32_t)] = {0};
+        uint16_t lines[VIS_LINES_ROOM];
+        const struct vis_snapshot_data data = {
+            .xmin = 100, .xmax = 120, .xip = (uint32_t[]){100, 105}, .xip_count = 2, .overflowed = true};
+        struct vis_logs *logs = vis_logs_create(&error);
+
+        assert_true(vis_logs_set_clog(logs, 0, clog, sizeof clog, &error));
+        assert_true(vis_logs_add_segment(logs, VIS_SUBTRANS, 0, parents, sizeof parents, &error));
+        vis_logs_promise_current(logs);
+        clog_record(clog, 0, 105, XACT_COMMITTED);
+        struct vis_snapshot *snapshot = vis_snapshot_prepare(&data, logs, NULL, use, 1000000, &error);
+
+        parents[110] = 100;
+        clog_record(clog, 0, 100, XACT_COMMITTED);
+        clog_record(clog, 0, 110, XACT_COMMITTED);
+        page_init(page);
+        for (unsigned line = 1; line <= ROWS; line++) {
+            uint8_t *tuple = page_append(page, 40);
+
+            store_u32(tuple + TUPLE_XMIN_AT, 110);
+            tuple_set_infomask(tuple, HEAP_XMAX_INVALID);
+        }
+        assert_int_equal(vis_page_scan(snapshot, page, NULL, lines, &error), 0);
+        assert_int_equal(vis_xid_running(snapshot, 110), VIS_YES);
+        vis_snapshot_free(snapshot);
+        vis_logs_free(logs);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_use_agrees_with_the_reference),
         cmocka_unit_test(own_rows_follow_their_commands),
         cmocka_unit_test(a_stale_clog_leaves_no_mark_on_a_page),
+        cmocka_unit_test(live_logs_may_gain_a_parent_link_after_preparation),
         cmocka_unit_test(unchecked_damage_is_refused),
         cmocka_unit_test(absent_logs_are_named),
         cmocka_unit_test(bad_arguments_are_refused),
