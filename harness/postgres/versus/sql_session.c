@@ -336,7 +336,7 @@ bool sql_agree_on_answer(const struct case_run *run, const struct suite_options 
     if (!done)
         return error_locate(err, "sql/%s", run->bench.info.name);
     for (enum sql_kernel kernel = 0; done && kernel < SQL_KERNEL_COUNT; kernel++)
-        done = run_checked(session, kernel, &(uint64_t){0}, err) ||
+        done = run_checked(session, (enum sql_kernel)kernel, &(uint64_t){0}, err) ||
                error_locate(
                    err, "%s: failed its check and was not timed",
                    row_name(&run->bench.info, run->bench.suite->kernel(kernel).name, run->threads).text);
@@ -407,8 +407,8 @@ bool sql_session_sample(void *opened, size_t kernel, uint64_t duration_ns, struc
 {
     struct sql_session *session = opened;
     const bool done = session->bench->sql.input == SQL_PGBENCH
-                          ? time_pgbench(session, kernel, sample, err)
-                          : time_queries(session, kernel, duration_ns, sample, err);
+                          ? time_pgbench(session, (enum sql_kernel)kernel, sample, err)
+                          : time_queries(session, (enum sql_kernel)kernel, duration_ns, sample, err);
 
     /* The work is done in other processes, whose CPU time is not measured. */
     sample->cpu_ns = sample->real_ns;
