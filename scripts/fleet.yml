@@ -25,7 +25,7 @@
         mkdir -p "$job"
         cd {{ checkout | quote }}
         tar --create --sort=name --mtime=@1 --owner=0 --group=0 --numeric-owner --file "$job/new.tar" \
-            CMakeLists.txt cmake kernels workloads harness scripts
+            CMakeLists.txt cmake kernels common workloads harness extension scripts
         { sha256sum <"$job/new.tar" | cut -c -16; printf '%s\n' {{ arguments | quote }}; } >"$job/new"
         if ls "$job"/../results/*.json >/dev/null 2>&1; then
             cmp -s "$job/new" "$job/request" || {
