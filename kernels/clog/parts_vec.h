@@ -58,7 +58,8 @@ ALWAYS_INLINE vmask vec_not_final(vmask lanes, vec statuses)
 ALWAYS_INLINE void read_vectors(statuses_fn *statuses, const struct clog_reader *reader, const uint32_t *xids,
                                 const uint8_t *staged, size_t count, uint8_t *restrict committed)
 {
-    struct clog_batch batch = {.clog = reader->logs->clog, .xids = xids, .staged = staged};
+    const struct clog *clog = &reader->logs->clog;
+    struct clog_batch batch = {.clog = *clog, .xids = xids, .staged = staged, .near_words = clog->bits};
 
     for (size_t next = 0; next < count; next += vec_lanes()) {
         const size_t i = min_u64(next, count - vec_lanes());

@@ -118,6 +118,6 @@ enum xact_status procarray_read_status(struct xact_manager *manager, uint64_t xi
         .end = procarray_end,                                                                                \
         .take_snapshot = procarray_take_snapshot,                                                            \
         .counts_running = xact_listed_as_running,                                                            \
-        .oldest_running = procarray_oldest_running, \
- .read_status = procarray_read_status,                                                          \
+        .oldest_running = procarray_oldest_running,                                                          \
+        .read_status = procarray_read_status,                                                                \
     }

@@ -54,8 +54,8 @@ UNIT_TEST(threads_that_hint_one_page_all_get_its_answer)
     workload.running = 20;
     workload.aborted = workload.updated = workload.multixact = PERCENT(10);
     workload.hinted = 0;
-    assert_true(workload_simulate(&shared, &workload, 1, &err) &&
-                workload_simulate(&alone, &workload, 1, &err));
+    assert_true(workload_simulate(&shared, &workload, 1, &err));
+    assert_true(workload_simulate(&alone, &workload, 1, &err));
     for (size_t i = 0; i < alone.page_count; i++) {
         const struct reader reader = dataset_reader(&alone);
         uint16_t lines[PAGE_LINES_ROOM];
