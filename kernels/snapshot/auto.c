@@ -87,7 +87,9 @@ static inline const struct snapshot_kernel *choose(const struct snapshot_request
 static bool clog_first_costs_less(const struct snapshot_request *request, float unsettled, uint32_t open)
 {
     const float confirming = (float)open / (request->one_at_a_time ? 1 : USUAL_BATCH_XIDS);
-    const float each = (request->one_at_a_time ? 4 : 1.6f) + confirming + unsettled * CLIMB_NS;
+    const float each =
+        confirming + (request->one_at_a_time ? 4 + unsettled * CLIMB_NS
+                                             : 1.6f * (1 - unsettled) + unsettled * BATCHED_CLIMB_NS);
 
     return 20 + 3 * (float)listed_count(request->snapshot) + each * (float)request->expected_lookups <
            weigh(request).cost;
