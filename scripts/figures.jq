@@ -26,7 +26,8 @@ def paired($baseline; time): ($baseline | INDEX(.repetition_index)) as $by_proce
 # Takes one kernel's repetitions. The cell is empty if there is nothing to say.
 def cell($measure; $baseline):
     paired($baseline; .real_time) as $logs
-    | if $measure | IN("speedup", "interval", "one_scan", "slowdown") | not then
+    | if $measure == "ms" then map(.real_time / 1e6) | if . == [] then "" else median | number end
+    elif $measure | IN("speedup", "interval", "one_scan", "slowdown") | not then
         map(.[$measure] // empty) | if . == [] then "" else median | number end
     elif $logs == [] or . == $baseline then ""
     elif $measure == "one_scan" then
@@ -56,7 +57,7 @@ def table_rows($spec): groups($spec) as $group
 
 def hosts_table: map(.file as $file | .context
         | ["[\(.label)](../results/\($file))", .machine.cpus, .machine.isa[-1], .build.compiler, .postgres.version // "",
-           .version, .repetitions])
+           "\(.version) (\(.commit[:7]))", .repetitions])
     | table(["Result", "CPUs", "Widest vectors", "Compiler", "PostgreSQL", "visbench", "Repetitions"]; "---");
 
 # A table for each file that has any of the cases. A pattern or a column that no file fills is a mistake.
