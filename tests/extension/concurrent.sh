@@ -46,7 +46,7 @@ run_both
 hold 130
 run_both
 # The transaction commits under snapshots that list it.
-(sleep 0.3 && end_prepared main) &
+(sleep 0.3 && sql main "COMMIT PREPARED 'held'") &
 run_both
 wait $!
 hold 10
