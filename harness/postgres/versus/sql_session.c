@@ -336,7 +336,7 @@ bool sql_agree_on_answer(const struct case_run *run, const struct suite_options 
     if (!done)
         return error_locate(err, "sql/%s", run->bench.info.name);
     for (enum sql_kernel kernel = 0; done && kernel < SQL_KERNEL_COUNT; kernel++)
-        done = run_checked(session, (enum sql_kernel)kernel, &(uint64_t){0}, err) ||
+        done = run_checked(session, kernel, &(uint64_t){0}, err) ||
                error_locate(
                    err, "%s: failed its check and was not timed",
                    row_name(&run->bench.info, run->bench.suite->kernel(kernel).name, run->threads).text);
@@ -352,8 +352,9 @@ enum check_outcome sql_session_check(void *opened, size_t kernel, struct error *
 {
     struct sql_session *session = opened;
 
-    return !sql_is_small(session->bench) || run_checked(session, kernel, &(uint64_t){0}, err) ? CHECK_AGREES
-                                                                                              : CHECK_FAILED;
+    return !sql_is_small(session->bench) || run_checked(session, (enum sql_kernel)kernel, &(uint64_t){0}, err)
+               ? CHECK_AGREES
+               : CHECK_FAILED;
 }
 
 struct repeated_query {
