@@ -265,10 +265,12 @@ DECLARE
 BEGIN
     PERFORM setseed(0);
     EXECUTE format('SELECT %I($1)', name || '_statements') INTO statements USING pages;
-    -- The plans are an application's, whatever the statistics say. The last commit brings the running
-    -- transactions inside the next snapshot's window.
+    -- The plans are an application's, whatever the statistics say. Commits are synchronous, or the hints in
+    -- pruned tuples would hang on the WAL writer's timing. The last commit brings the running transactions inside
+    -- the next snapshot's window.
     RETURN ARRAY['SELECT setseed(0.5)', 'SET enable_seqscan = off', 'SET enable_bitmapscan = off',
-                 'SET plan_cache_mode = force_generic_plan']
+                 'SET plan_cache_mode = force_generic_plan', 'SET synchronous_commit = on']
         || statements
-        || ARRAY['RESET enable_seqscan', 'RESET enable_bitmapscan', 'RESET plan_cache_mode', 'CALL flush_commits()'];
+        || ARRAY['RESET enable_seqscan', 'RESET enable_bitmapscan', 'RESET plan_cache_mode',
+                 'RESET synchronous_commit', 'CALL flush_commits()'];
 END $$;

@@ -9,7 +9,7 @@ tables=(accounts order_lines queue fk_parent standby_vacuumed)
 
 create_cluster() {
     cluster_create "$1" max_prepared_transactions=32 synchronous_commit=off full_page_writes=off \
-        shared_buffers=256MB checkpoint_timeout=1d client_min_messages=warning
+        shared_buffers=256MB checkpoint_timeout=1d client_min_messages=warning "${@:2}"
     cluster_start "$1"
     cluster_psql "$1" --command 'CREATE EXTENSION pageinspect' --file harness/postgres/real_tables.sql
 }
@@ -42,7 +42,8 @@ running_xids() {
 }
 
 create_cluster main
-create_cluster again
+# When the WAL writer happens to run must make no difference.
+create_cluster again wal_writer_delay=1ms
 hash_tables main >"$scratch/hashes"
 [ "$(grep -Ec '\|[0-9a-f]{32}$' "$scratch/hashes")" = 5 ] || fail "tables are missing: $(cat "$scratch/hashes")"
 hash_tables again | diff "$scratch/hashes" - || fail "a second build gave other bytes"
