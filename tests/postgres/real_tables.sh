@@ -64,6 +64,8 @@ build main standby_vacuumed 4096
 sql main CHECKPOINT
 await_replay
 sql standby CHECKPOINT 'SELECT count(*) FROM standby_vacuumed' >/dev/null
+# The checkpoints of capture_standby keep the standby busy, and capture refuses a busy one without feedback.
+configure standby hot_standby_feedback on
 capture_standby standby_vacuumed || fail "$(cat "$scratch/err")"
 expect_like_preset standby_vacuumed
 
